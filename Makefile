@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+FOLDERS := agent behaviours curricula hardware scenes skills trees
+
+.PHONY: run test lint
+
+run: $(READY)
+	$(BIN)/ontogeny run $(ARGS)
+
+test: $(READY)
+	$(BIN)/pytest -q $(ARGS)
+
+lint: $(READY) build/typed/ontogeny
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p ontogeny
+	PYTHONPATH=build/typed $(BIN)/lint-imports
+
+$(READY): pyproject.toml
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q -e ".[dev]"
+	touch $@
+
+# Type checkers and editors cannot follow setuptools' package-dir, so they get a folder of links.
+build/typed/ontogeny:
+	mkdir -p $@
+	for folder in $(FOLDERS); do ln -s ../../../$$folder $@/$$folder; done

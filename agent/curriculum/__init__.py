@@ -1,0 +1,1 @@
+"""Stages, promotion and the state machine over them."""

@@ -1,0 +1,1 @@
+"""Scoring by the referee, which the robot never sees."""

@@ -1,0 +1,1 @@
+"""Run folders: manifest, checkpoints, brains and the tick log."""

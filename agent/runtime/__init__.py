@@ -1,0 +1,1 @@
+"""The loop that joins a body, a mind and a tree."""

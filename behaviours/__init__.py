@@ -1,0 +1,1 @@
+"""The tree language, and the leaves that decide while skills compute."""

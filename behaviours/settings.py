@@ -1,0 +1,14 @@
+"""Settings that change how the robot learns and acts."""
+
+from pydantic import Field
+
+from ontogeny.hardware.documents import Strict
+
+
+class LearningSettings(Strict):
+    head: bool = Field(True, description="Learn the geometry of the head and its cameras.")
+    arm: bool = Field(True, description="Learn the arm's sensory-motor map.")
+
+
+class GraspSettings(Strict):
+    servo: bool = Field(True, description="Correct the hand by sight; if off, grasp open loop.")

@@ -1,0 +1,1 @@
+"""The simulated world, its cameras, its caregiver and its referee."""

@@ -1,0 +1,1 @@
+"""Files and devices that show a person."""

@@ -1,0 +1,1 @@
+"""Seeing and imitating a person."""
