@@ -6,9 +6,11 @@ from ontogeny.hardware.documents import Strict
 
 
 class LearningSettings(Strict):
-    head: bool = Field(True, description="Learn the geometry of the head and its cameras.")
-    arm: bool = Field(True, description="Learn the arm's sensory-motor map.")
+    head: bool = Field(default=True, description="Learn the geometry of the head and its cameras.")
+    arm: bool = Field(default=True, description="Learn the arm's sensory-motor map.")
 
 
 class GraspSettings(Strict):
-    servo: bool = Field(True, description="Correct the hand by sight; if off, grasp open loop.")
+    servo: bool = Field(
+        default=True, description="Correct the hand by sight; if off, grasp open loop."
+    )

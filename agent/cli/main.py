@@ -4,8 +4,6 @@ import sys
 
 import typer
 
-from ontogeny.agent.cli import evaluate
-
 app = typer.Typer(
     help="Raise a robot as a child grows up.",
     no_args_is_help=True,
@@ -13,7 +11,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command()(evaluate.evaluate)
 
 
 def main() -> None:

@@ -7,23 +7,35 @@ from ontogeny.hardware.documents import Strict
 
 class BodySettings(Strict):
     seed: int | None = Field(
-        None, ge=0, description="Build the body of this seed, whatever the run's or brain's."
+        default=None,
+        ge=0,
+        description="Build the body of this seed, whatever the run's or brain's.",
     )
     knock_deg: float = Field(
-        0.0, ge=0, le=20, description="Slip every arm joint's zero by this much, either way."
+        default=0.0,
+        ge=0,
+        le=20,
+        description="Slip every arm joint's zero by this much, either way.",
     )
     encoder_noise: float = Field(
-        0.0003, ge=0, le=0.05, description="Standard deviation of a hinge's encoder [rad]."
+        default=0.0003, ge=0, le=0.05, description="Standard deviation of a hinge's encoder [rad]."
     )
 
 
 class CameraSettings(Strict):
-    width: int = Field(320, ge=64, le=1280, description="Image width [px]; the shape is 4:3.")
-    noise: float = Field(3.0, ge=0, le=40, description="Standard deviation of a pixel, of 255.")
-    covered: bool = Field(False, description="Put a cap on both lenses.")
+    width: int = Field(
+        default=320, ge=64, le=1280, description="Image width [px]; the shape is 4:3."
+    )
+    noise: float = Field(
+        default=3.0, ge=0, le=40, description="Standard deviation of a pixel, of 255."
+    )
+    covered: bool = Field(default=False, description="Put a cap on both lenses.")
 
 
 class ToySettings(Strict):
     size: float = Field(
-        0.04, ge=0.02, le=0.065, description="Width [m] of each toy whose scene gives it none."
+        default=0.04,
+        ge=0.02,
+        le=0.065,
+        description="Width [m] of each toy whose scene gives it none.",
     )
