@@ -1,5 +1,7 @@
+import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,3 +14,18 @@ def shared_data():
         reason = f"the real recordings are not in {folder}"
         pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
     return folder
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command line in this process. The result has `status`, `out`, `err` and `json`."""
+    from ontogeny.agent.cli.main import invoke
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = invoke([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        data = json.loads(out) if "--json" in arguments else None
+        return SimpleNamespace(status=status, out=out, err=err, json=data)
+
+    return run

@@ -1,11 +1,15 @@
 """The `ontogeny` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import io
 import sys
+from collections.abc import Sequence
+from dataclasses import asdict
 
 import typer
 
+from ontogeny.agent.cli import output
+
 app = typer.Typer(
-    help="Raise a robot as a child grows up.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -13,5 +17,44 @@ app = typer.Typer(
 )
 
 
+@app.callback()
+def ontogeny() -> None:
+    """Raise a robot as a child grows up."""
+
+
+# Commands, in the order of `--help`.
+
+
+def invoke(arguments: Sequence[str]) -> int:
+    """Run one command line and return its exit status."""
+    as_json = "--json" in arguments
+    try:
+        return app(list(arguments), prog_name="ontogeny", standalone_mode=False) or 0
+    except Exception as error:
+        return _refuse(error, as_json)
+
+
+def _refuse(error: Exception, as_json: bool) -> int:
+    """Explain bad input. Any other exception is a fault of ours, and keeps its traceback."""
+    from ontogeny.hardware.documents import BadInput, Problem
+
+    if isinstance(error, BadInput):
+        problems = error.problems
+    elif isinstance(error, OSError):
+        file = str(error.filename) if error.filename else None
+        problems = [Problem(file, None, error.strerror or str(error))]
+    elif isinstance(error, typer.TyperException) and hasattr(error, "format_message"):
+        problems = [Problem(None, None, error.format_message())]
+    else:
+        raise error
+    text = "\n".join(map(str, problems))
+    output.progress(text)
+    output.show({"error": text, "problems": [asdict(each) for each in problems]}, "", as_json)
+    return 2
+
+
 def main() -> None:
-    sys.exit(app())
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    sys.exit(invoke(sys.argv[1:]))

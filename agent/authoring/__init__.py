@@ -1,0 +1,1 @@
+"""Writing, checking, drawing and trying out trees."""

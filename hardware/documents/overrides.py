@@ -1,0 +1,47 @@
+"""Changing a validated document by dotted keys, as `--set camera.noise=0` does."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ontogeny.hardware.documents.files import Model
+from ontogeny.hardware.documents.located import Place, plain
+from ontogeny.hardware.documents.problems import BadInput, Problem
+from ontogeny.hardware.documents.syntax import parse, scalar
+from ontogeny.hardware.documents.validation import validate
+
+
+def assignments(texts: Iterable[str] | None) -> dict[str, Any]:
+    """Read `KEY=VALUE` arguments. A value is a YAML scalar, `[list]` or `{mapping}`."""
+    values = {}
+    for text in texts or ():
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not key or not equals:
+            raise BadInput(f"'{text}' is not KEY=VALUE; write it with '=' and no spaces")
+        if value.startswith(("[", "{", "'", '"')):
+            problems: list[Problem] = []
+            values[key] = plain(parse(value.encode(errors="replace"), text, problems))
+            if problems:
+                raise BadInput(problems)
+        else:
+            values[key] = scalar(value)
+    return values
+
+
+def override(model: Model, changes: Mapping[str, Any], place: Place | None = None) -> Model:
+    """Return a validated copy with `changes`, whose keys may be dotted, nested or both."""
+    if not changes:
+        return model
+    data = model.model_dump(by_alias=True, exclude_unset=True)
+    _assign(data, changes)
+    return validate(data, type(model).model_validate, type(model), place or Place(None, None))
+
+
+def _assign(data: dict[str, Any], changes: Mapping[str, Any]) -> None:
+    for dotted, value in changes.items():
+        key, dot, rest = dotted.partition(".")
+        if dot or isinstance(value, Mapping):
+            if not isinstance(data.get(key), dict):
+                data[key] = {}
+            _assign(data[key], {rest: value} if dot else value)
+        else:
+            data[key] = value

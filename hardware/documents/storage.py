@@ -1,0 +1,20 @@
+"""Where documents' bytes come from. A run swaps in a disk that serves its own copies."""
+
+import os
+from contextvars import ContextVar
+from pathlib import Path
+
+from ontogeny.hardware.documents.syntax import MAX_BYTES
+
+
+class Disk:
+    def is_file(self, path: Path) -> bool:
+        return os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises on an overlong name)
+
+    def read(self, path: Path) -> bytes:
+        """Return a file's content, or just enough of it to show that it is too large."""
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+
+
+disk: ContextVar[Disk] = ContextVar("disk", default=Disk())  # noqa: B039
