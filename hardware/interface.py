@@ -44,6 +44,10 @@ class BodySpec:
     joints: tuple[JointSpec, ...]
     markers: tuple[MarkerSpec, ...]
     baseline: float
+    hues: Mapping[str, float]
+    """The hue [degrees] of each colour that a toy or a marker may have."""
+    worn: Mapping[str, str]
+    """The colour that the caregiver wears on each part: shoulder, other_shoulder, elbow, hand."""
 
     def indices(self, group: Group) -> list[int]:
         return [index for index, joint in enumerate(self.joints) if joint.group == group]

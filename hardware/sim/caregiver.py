@@ -1,0 +1,119 @@
+"""The simulated caregiver: answers the robot's requests, and makes a scene's events happen."""
+
+from collections.abc import Generator, Iterable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ontogeny.hardware.bodies.settings import ToySettings
+from ontogeny.hardware.documents import BadInput
+from ontogeny.hardware.interface import Array, Reply, Request
+from ontogeny.hardware.sim.robot import SimulatedRobot
+from ontogeny.hardware.sim.scene import Event, Scene
+from ontogeny.hardware.sim.toys import Piece, free_spots, lay_out
+from ontogeny.hardware.sim.world import PERIOD
+
+Steps = Generator[None, None, None]
+HAND_HEIGHT = 0.09
+"""Below this [m], the robot's hand is in the way of toys."""
+
+
+class RefusalError(Exception):
+    """Raised by a routine, with the reason that the robot is given."""
+
+
+class Routine:
+    """Something that the caregiver does when asked `what`. Each `yield` in `run` is one tick."""
+
+    what: ClassVar[str]
+
+    def __init__(self, caregiver: "SimulatedCaregiver", request: Request) -> None:
+        self.caregiver, self.details = caregiver, request.details
+        self.world, self.chance = caregiver.world, caregiver.chance
+
+    def run(self) -> Steps:
+        raise NotImplementedError
+
+
+class SimulatedCaregiver:
+    def __init__(
+        self, robot: SimulatedRobot, chance: np.random.Generator, routines: Iterable[type[Routine]]
+    ) -> None:
+        self.robot, self.world, self.chance = robot, robot.world, chance
+        self.toys = ToySettings()
+        self.scene = Scene()
+        self.shown: Any = None
+        """What the last demonstration meant, for later routines and the referee."""
+        self._routines = {routine.what: routine for routine in routines}
+        self._doing: Steps | None = None
+        self._reply = Reply("done")
+        self._events: list[tuple[int, Event]] = []
+
+    def ask(self, request: Request) -> None:
+        self.cancel()
+        if request.what in self._routines:
+            self._doing = self._routines[request.what](self, request).run()
+            self._reply = Reply("pending")
+        else:
+            known = ", ".join(sorted(self._routines))
+            self._reply = Reply("refused", f"nobody knows '{request.what}'; ask for one of {known}")
+
+    def poll(self) -> Reply:
+        return self._reply
+
+    def cancel(self) -> None:
+        if self._doing:
+            self._doing.close()
+            self._doing, self._reply = None, Reply("refused", "the request was withdrawn")
+            self.world.hide_figure()
+
+    def begin(self, scene: Scene) -> None:
+        """Start a scene: set it out, unless the robot's arm is where the table should go."""
+        body = self.world.body
+        for colour, toy in scene.toys.items():
+            if colour in body.markers:
+                raise BadInput(f"the scene has a {colour} toy, but the robot wears that colour")
+            spans = (body.table.x, body.table.y)
+            if toy.at and not all(a < v < b for v, (a, b) in zip(toy.at, spans, strict=True)):
+                raise BadInput(f"the {colour} toy is off the table, whose x and y span {spans}")
+        self.cancel()
+        self.scene, self.shown = scene, None
+        starts = [(self.world.ticks + round(event.at_s / PERIOD), event) for event in scene.events]
+        self._events = sorted(starts, key=lambda start: start[0])
+        if not scene.table:
+            self.world.furnish(False, [])
+        elif self.table_fits():
+            self.world.furnish(True, self.new_layout())
+
+    def table_fits(self) -> bool:
+        return self.world.table or bool(self.world.marker_centres()[:, 2].min() > 0.02)
+
+    def new_layout(self) -> list[Piece]:
+        hand = [point for point in self.world.marker_centres() if point[2] < HAND_HEIGHT]
+        return lay_out(self.scene, self.world.body.play_area, self.toys.size, hand, self.chance)
+
+    def layout(self) -> dict[str, Array]:
+        return {colour: self.world.toy_centre(colour) for colour in self.world.pieces}
+
+    def step(self) -> None:
+        """Do one tick's worth of what was asked, and whatever the scene has due."""
+        if self._doing:
+            try:
+                next(self._doing)
+            except StopIteration:
+                self._doing, self._reply = None, Reply("done")
+            except RefusalError as refusal:
+                self._doing, self._reply = None, Reply("refused", str(refusal))
+        while self._events and self._events[0][0] <= self.world.ticks:
+            self._disturb(self._events.pop(0)[1])
+
+    def _disturb(self, event: Event) -> None:
+        world = self.world
+        if event.knock_deg is not None:
+            self.robot.knock(event.knock_deg, key=world.ticks + 1)
+        elif event.move in world.pieces:
+            taken = list(self.layout().values())
+            x, y = event.to or free_spots(1, world.body.play_area, taken, self.chance)[0]
+            world.put_toy(event.move, np.array([x, y, world.pieces[event.move].height / 2]))
+        elif event.remove in world.pieces:
+            world.remove_toy(event.remove)

@@ -1,0 +1,132 @@
+"""One seed's individual of a body: no two have the same limbs, zeros or eyes."""
+
+from dataclasses import dataclass
+
+import cv2
+import mujoco
+import numpy as np
+
+from ontogeny.hardware.bodies.body import Body, Camera
+from ontogeny.hardware.colours import HUES, paint
+from ontogeny.hardware.documents import BadInput
+from ontogeny.hardware.interface import Array, BodySpec, Group, JointSpec, MarkerSpec
+
+LENGTH_SPREAD = 0.1
+FOCAL_SPREAD = 0.1
+ZERO_SPREAD = np.radians(3)
+MOUNT_SPREAD = np.radians(2)
+EYES = ("left", "right")
+
+
+@dataclass(frozen=True)
+class Individual:
+    blueprint: mujoco.MjSpec
+    spec: BodySpec
+    zeros: Array
+    """Each joint's true position when its encoder reads zero."""
+    focals: Array
+    """Each camera's focal length, in image widths."""
+
+
+def grow(body: Body, chance: np.random.Generator) -> Individual:
+    try:
+        blueprint = mujoco.MjSpec.from_file(str(body.model_file))
+    except ValueError as error:
+        reason = str(error).strip().splitlines()[0]
+        raise BadInput(f"{body.model_file}: cannot be read as a MuJoCo model: {reason}") from error
+    for name in body.varied_links:
+        _stretch(_link(blueprint, name), 1 + chance.uniform(-LENGTH_SPREAD, LENGTH_SPREAD))
+    for colour, marker in body.markers.items():
+        _link(blueprint, marker.link).add_geom(
+            name=f"marker/{colour}",
+            type=mujoco.mjtGeom.mjGEOM_SPHERE,
+            size=[marker.radius, 0, 0],
+            pos=marker.at,
+            rgba=paint(colour),
+            mass=0.001,
+            contype=1,
+            conaffinity=0,
+        )
+    cameras = [body.cameras.left, body.cameras.right]
+    for eye, camera in zip(EYES, cameras, strict=True):
+        _mount(blueprint, eye, camera, chance.uniform(-MOUNT_SPREAD, MOUNT_SPREAD, 3))
+    focals = np.array([0.5 / np.tan(np.radians(camera.view_deg) / 2) for camera in cameras])
+    focals *= 1 + chance.uniform(-FOCAL_SPREAD, FOCAL_SPREAD, 2)
+
+    model = blueprint.compile()
+    joints = _joints(body, model)
+    hinges = np.array([joint.kind == "hinge" and joint.group != "gripper" for joint in joints])
+    zeros = hinges * chance.uniform(-ZERO_SPREAD, ZERO_SPREAD, len(joints))
+    markers = tuple(MarkerSpec(colour, marker.part) for colour, marker in body.markers.items())
+    baseline = _measure_baseline(model, joints, zeros)
+    name = blueprint.modelname
+    spec = BodySpec(name, joints, markers, baseline, HUES, body.caregiver.model_dump())
+    return Individual(blueprint, spec, zeros, focals)
+
+
+def looking(towards: Array) -> Array:
+    """Return the rotation of an upright camera: its columns are right, down and forward."""
+    forward = towards / np.linalg.norm(towards)
+    right = np.cross(forward, [0.0, 0.0, 1.0] if abs(forward[2]) < 0.999 else [1.0, 0.0, 0.0])
+    right /= np.linalg.norm(right)
+    return np.column_stack([right, np.cross(forward, right), forward])
+
+
+def _link(blueprint: mujoco.MjSpec, name: str) -> mujoco.MjsBody:
+    link = blueprint.body(name)
+    if link is None:
+        names = ", ".join(link.name for link in blueprint.bodies)
+        raise BadInput(f"the body file names the link '{name}'; its model has only {names}")
+    return link
+
+
+def _stretch(link: mujoco.MjsBody, factor: float) -> None:
+    for geom in link.geoms:
+        geom.pos = geom.pos * factor
+        geom.fromto = geom.fromto * factor
+    for child in link.bodies:
+        child.pos = child.pos * factor
+
+
+def _mount(blueprint: mujoco.MjSpec, eye: str, camera: Camera, error: Array) -> None:
+    quat = np.empty(4)
+    rotation = looking(np.array(camera.towards)) @ cv2.Rodrigues(error)[0]
+    mujoco.mju_mat2Quat(quat, rotation.ravel())
+    _link(blueprint, camera.link).add_site(name=f"eye/{eye}", pos=camera.at, quat=quat)
+
+
+def _joints(body: Body, model: mujoco.MjModel) -> tuple[JointSpec, ...]:
+    driven = {model.joint(index).name for index in model.actuator_trnid[:, 0]}
+    groups: tuple[Group, ...] = ("head", "arm", "gripper")
+    joints = []
+    for group in groups:
+        for name, joint in getattr(body.joints, group).items():
+            if name not in driven:
+                raise BadInput(
+                    f"the body file names the joint '{name}'; "
+                    f"its model has actuators only on {', '.join(sorted(driven))}"
+                )
+            slides = model.joint(name).type[0] == mujoco.mjtJoint.mjJNT_SLIDE
+            low, high = joint.range
+            joints.append(
+                JointSpec(
+                    name,
+                    "slide" if slides else "hinge",
+                    group,
+                    low,
+                    high,
+                    joint.rest,
+                    joint.max_speed,
+                )
+            )
+    return tuple(joints)
+
+
+def _measure_baseline(model: mujoco.MjModel, joints: tuple[JointSpec, ...], zeros: Array) -> float:
+    """Measure between the cameras at rest as an owner would with a ruler, to half a millimetre."""
+    data = mujoco.MjData(model)
+    for joint, zero in zip(joints, zeros, strict=True):
+        data.joint(joint.name).qpos = joint.rest + zero
+    mujoco.mj_kinematics(model, data)
+    apart = np.linalg.norm(data.site("eye/left").xpos - data.site("eye/right").xpos)
+    return round(float(apart) * 2000) / 2000

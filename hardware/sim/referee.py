@@ -1,0 +1,101 @@
+"""The referee knows the truth. It scores the robot, which never hears from it."""
+
+import itertools
+
+import numpy as np
+
+from ontogeny.hardware.interface import Array
+from ontogeny.hardware.sim import scripts
+from ontogeny.hardware.sim.caregiver import SimulatedCaregiver
+from ontogeny.hardware.sim.routines import Stance
+
+REFERENCE_WIDTH = 320
+"""Pixel errors are given for an image this wide, whatever the camera's resolution."""
+SPOT_TOLERANCE = 0.02
+BESIDE = 0.11
+"""The farthest apart [m] that two toys can be and still be side by side."""
+
+
+class Referee:
+    def __init__(self, caregiver: SimulatedCaregiver) -> None:
+        self._caregiver, self._robot, self._world = caregiver, caregiver.robot, caregiver.world
+
+    def objects(self) -> dict[str, Array]:
+        """Return each toy's centre [m]."""
+        return self._caregiver.layout()
+
+    def solids(self) -> list[str]:
+        """Return the toys that the scene has for grasping."""
+        return [name for name, toy in self._caregiver.scene.toys.items() if toy.shape != "mat"]
+
+    def height_above_table(self, toy: str) -> float:
+        return float(self._world.toy_centre(toy)[2]) - self._world.pieces[toy].height / 2
+
+    def grasp_point(self) -> Array:
+        parts = [marker.part == "finger" for marker in self._world.body.markers.values()]
+        return self._world.marker_centres()[parts].mean(axis=0)
+
+    def gaze_error(self, toy: str, centres: Array) -> float:
+        """Return the worse eye's distance [px] from the toy to its centre of gaze.
+
+        `centres` are given from the middle of each image.
+        """
+        errors = []
+        for eye, centre in enumerate(centres):
+            view = self._robot.view(eye)
+            x, y, depth = view.local(self._world.toy_centre(toy))
+            seen = np.array([x, y]) / depth * view.focal * REFERENCE_WIDTH / view.width
+            errors.append(float(np.linalg.norm(seen - centre)) if depth > 0 else np.inf)
+        return max(errors)
+
+    def limbs(self) -> tuple[Array, Array]:
+        """Return the unit directions of the robot's upper arm and forearm in its torso frame.
+
+        They are the two longest spans between successive arm joints. A body's model stands upright
+        and faces along x, so its torso frame is the world's.
+        """
+        model, data, spec = self._world.model, self._world.data, self._robot.spec
+        joints = [model.joint(spec.joints[index].name).id for index in spec.indices("arm")]
+        spans = [b - a for a, b in itertools.pairwise(data.xanchor[joints])]
+        lengths = np.linalg.norm(spans, axis=1)
+        upper, fore = (spans[index] / lengths[index] for index in sorted(lengths.argsort()[-2:]))
+        return upper, fore
+
+    def shown_limbs(self) -> tuple[Array, Array] | None:
+        stance = self._caregiver.shown
+        return stance.limbs() if isinstance(stance, Stance) else None
+
+    def collided(self) -> bool:
+        """Say whether the arm is touching the table or the rest of the robot."""
+        model, contacts = self._world.model, self._world.data.contact
+        toys = [model.body(f"toy/{name}").id for name in self._world.pieces]
+        return bool((~np.isin(model.geom_bodyid[contacts.geom], toys).any(axis=1)).any())
+
+    def task_errors(self) -> list[float] | None:
+        """Return how far each goal of the task is from holding [m]; infinity for a false relation.
+
+        None if the caregiver has shown no task.
+        """
+        script = self._caregiver.shown
+        if not isinstance(script, scripts.Script):
+            return None
+        return [self._goal_error(move, script) for move in script.moves if move.how != "aside"]
+
+    def _goal_error(self, move: scripts.Move, script: scripts.Script) -> float:
+        now, pieces = self.objects(), self._world.pieces
+        if move.toy not in now or (move.other and move.other not in now):
+            return np.inf
+        centre = now[move.toy]
+        if move.how == "on":
+            x, y, z = centre - now[move.other]
+            rests = abs(z - (pieces[move.toy].height + pieces[move.other].height) / 2) < 0.005
+            return 0.0 if rests and np.hypot(x, y) < pieces[move.other].size / 2 else np.inf
+        if abs(self.height_above_table(move.toy)) > 0.01:
+            return np.inf
+        if move.how in scripts.SIDES:
+            offset = (centre - now[move.other])[:2]
+            apart = np.linalg.norm(offset)
+            on_that_side = offset @ scripts.SIDES[move.how] > apart * np.cos(np.pi / 4)
+            return 0.0 if on_that_side and apart < BESIDE else np.inf
+        spot = script.start[move.other][:2] if move.how == "place_of" else np.array(move.spot)
+        return float(np.linalg.norm(centre[:2] - spot))

@@ -1,0 +1,138 @@
+"""Pictures of the world by ray casting, which needs no OpenGL.
+
+Rays dominate the cost of a simulated run, so they are cast only inside the projected bounding box
+of each thing. The wall, the floor and the table's top are painted as polygons.
+"""
+
+import itertools
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import mujoco
+import numpy as np
+
+from ontogeny.hardware.interface import Array, Image
+from ontogeny.hardware.sim.world import FLOOR, UNSEEN, World
+
+WALL, GROUND, WOOD = (226, 229, 233), (190, 193, 198), (214, 199, 178)
+LAMP = np.array([0.5, -0.5, 2.5])
+NEAR = 0.012
+_LIGHT = np.array([-0.1, -0.35, 0.93])
+_SEEN = np.array([group != UNSEEN for group in range(6)], np.uint8)
+_SIGNS = np.array(list(itertools.product((-1, 1), repeat=3)), float)
+_SHIFT = 4
+
+
+@dataclass(frozen=True)
+class View:
+    """A 4:3 pinhole camera. The columns of `rotation` are right, down and forward."""
+
+    position: Array
+    rotation: Array
+    focal: float
+    """[px]"""
+    width: int
+
+    @property
+    def height(self) -> int:
+        return self.width * 3 // 4
+
+    def local(self, points: Array) -> Array:
+        return (points - self.position) @ self.rotation
+
+    def pixels(self, local: Array) -> Array:
+        centre = np.array([self.width - 1, self.height - 1]) / 2
+        return self.focal * local[..., :2] / local[..., 2:] + centre
+
+    def rays(self, indices: np.ndarray) -> Array:
+        """Return the world direction of each pixel, given by its place in the flattened image."""
+        return (
+            _bearings(self.focal, self.width, self.height).take(indices, axis=0) @ self.rotation.T
+        )
+
+
+def render(world: World, view: View, shadows: bool = False) -> Image:
+    model = world.model
+    image = np.empty((view.height, view.width, 3), np.uint8)
+    cv2.rectangle(image, (0, 0), (view.width, view.height), WALL, cv2.FILLED)
+    _fill(image, view, view.local(_rectangle((-3, 3), (-3, 3), FLOOR)), GROUND)
+    top = model.geom("table/top").id if world.table else -1
+    if world.table:
+        corners = view.local(_rectangle(world.body.table.x, world.body.table.y, 0))
+        _fill(image, view, corners, WOOD)
+        if shadows:
+            _shade_table(world, view, image, corners, top)
+
+    indices = np.flatnonzero(_silhouettes(world, view, top).view(bool))
+    geoms, normals = _cast(world, view.position, view.rays(indices))
+    hit = np.flatnonzero((geoms >= 0) & (geoms != top))
+    normals = normals.take(hit, axis=0)
+    brightness = 150 + 65 * (normals @ _LIGHT) + 45 * np.abs(normals @ view.rotation[:, 2])
+    colours = model.geom_rgba[:, :3].take(geoms[hit], axis=0) * brightness[:, None]
+    image.reshape(-1, 3)[indices[hit]] = np.minimum(colours, 255).astype(np.uint8)
+    return image
+
+
+@lru_cache(maxsize=8)
+def _bearings(focal: float, width: int, height: int) -> Array:
+    rows, columns = np.indices((height, width)).reshape(2, -1)
+    ahead = np.full(rows.shape, focal)
+    rays = np.column_stack([columns - (width - 1) / 2, rows - (height - 1) / 2, ahead])
+    return rays / np.linalg.norm(rays, axis=1, keepdims=True)
+
+
+def _rectangle(x: tuple[float, float], y: tuple[float, float], z: float) -> Array:
+    return np.array(list(itertools.product(x, y, [z])), float)
+
+
+def _cast(world: World, origin: Array, rays: Array) -> tuple[np.ndarray, Array]:
+    count = len(rays)
+    geoms, distances, normals = np.empty(count, np.int32), np.empty(count), np.empty(3 * count)
+    if count:
+        mujoco.mj_multiRay(
+            world.model, world.data, origin, rays.ravel(), _SEEN, True, -1,
+            geoms, distances, normals, count, mujoco.mjMAXVAL,
+        )  # fmt: skip
+    return geoms, normals.reshape(-1, 3)
+
+
+def _fill(image: Image, view: View, local: Array, colour: tuple[int, ...]) -> None:
+    """Paint the convex hull of points in the camera's frame, cut off at the near plane."""
+    ahead = local[:, 2] > NEAR
+    if not ahead.any():
+        return
+    if not ahead.all():
+        front, back = local[ahead][:, None], local[~ahead]
+        share = (front[..., 2:] - NEAR) / (front[..., 2:] - back[..., 2:])
+        local = np.vstack([local[ahead], (front + share * (back - front)).reshape(-1, 3)])
+    corners = (view.pixels(local) * 2**_SHIFT).astype(np.int32)
+    cv2.fillConvexPoly(image, cv2.convexHull(corners), colour, cv2.LINE_8, _SHIFT)
+
+
+def _silhouettes(world: World, view: View, top: int) -> Image:
+    model, data = world.model, world.data
+    geoms = np.flatnonzero(model.geom_group != UNSEEN)
+    geoms = geoms[geoms != top]
+    boxes = model.geom_aabb[geoms]
+    corners = boxes[:, None, :3] + _SIGNS * (boxes[:, None, 3:] + 0.001)
+    turns = data.geom_xmat[geoms].reshape(-1, 3, 3).transpose(0, 2, 1)
+    local = view.local(corners @ turns + data.geom_xpos[geoms, None])
+    edges = local[..., 2:] * (np.array([view.width, view.height]) / 2 / view.focal)
+    beyond = np.concatenate(
+        [local[..., :2] > edges, local[..., :2] < -edges, local[..., 2:] < NEAR], axis=2
+    )
+    mask = np.zeros((view.height, view.width), np.uint8)
+    for box in local[~beyond.all(axis=1).any(axis=1)]:
+        _fill(mask, view, box, (1,))
+    return mask
+
+
+def _shade_table(world: World, view: View, image: Image, corners: Array, top: int) -> None:
+    mask = np.zeros(image.shape[:2], np.uint8)
+    _fill(mask, view, corners, (1,))
+    indices = np.flatnonzero(cv2.erode(mask, np.ones((3, 3), np.uint8)))
+    rays = view.rays(indices)
+    points = view.position - rays * (view.position[2] / rays[:, 2:])
+    geoms, _ = _cast(world, LAMP, points - LAMP)
+    image.reshape(-1, 3)[indices[(geoms != top) & (geoms >= 0)]] = np.multiply(WOOD, 0.84)

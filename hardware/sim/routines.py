@@ -1,0 +1,222 @@
+"""What the simulated caregiver can be asked to do."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ontogeny.hardware.interface import Array
+from ontogeny.hardware.sim import scripts
+from ontogeny.hardware.sim.caregiver import RefusalError, Routine, Steps
+from ontogeny.hardware.sim.figure import SHOULDERS, arm_towards
+from ontogeny.hardware.sim.world import PERIOD
+
+_GRIP = np.array([0.03, 0.012, 0.048])
+"""From a toy's centre to that of the hand that holds it, from the far side and above [m]."""
+_DRAWS = 400
+
+
+def _eased(seconds: float) -> Array:
+    """Return the share of a smooth movement that is done at each of its ticks."""
+    ticks = max(round(seconds / PERIOD), 1)
+    return (1 - np.cos(np.pi * np.arange(1, ticks + 1) / ticks)) / 2
+
+
+class SetOut(Routine):
+    """Bring the table, and set out the scene's toys afresh."""
+
+    what = "set_out"
+
+    def run(self) -> Steps:
+        if not self.caregiver.table_fits():
+            raise RefusalError("the robot's arm is where the table should go; rest it first")
+        self.world.furnish(True, self.caregiver.new_layout())
+        yield
+
+
+class MakeRoom(Routine):
+    """Take the table away."""
+
+    what = "make_room"
+
+    def run(self) -> Steps:
+        if self.world.table:
+            self.world.furnish(False, [])
+            yield
+
+
+class _AtTable(Routine):
+    """A routine in which the caregiver stands across the table and handles toys."""
+
+    def come(self) -> None:
+        area = self.world.body.play_area
+        self.shoulder = np.array([area.x[1] + 0.3, np.mean(area.y) + 0.05, 0.36])
+        self.hand = self.home = self.shoulder + np.array([-0.1, 0.2, -0.2])
+
+    def hold(self, hand: Array, toy: str | None) -> None:
+        self.hand = hand
+        arm = arm_towards(self.shoulder, hand, elbow_side=np.array([0.3, 1, 0.6]))
+        self.world.show_figure(self.shoulder, np.pi, *arm)
+        if toy:
+            self.world.put_toy(toy, hand - _GRIP)
+
+    def glide(self, end: Array, toy: str | None = None, arc: float = 0.0) -> Steps:
+        start = self.hand
+        pace = self.chance.uniform(0.3, 0.45)
+        for share in _eased(0.25 + float(np.linalg.norm(end - start) + arc) / pace):
+            rise = arc * np.sqrt(np.sin(np.pi * share))
+            self.hold(start + share * (end - start) + [0, 0, rise], toy)
+            yield
+
+    def pause(self, toy: str) -> Steps:
+        for _ in _eased(0.2):
+            self.hold(self.hand, toy)
+            yield
+
+
+class WaveToy(_AtTable):
+    """Carry the toy `toy` slowly about for `seconds`."""
+
+    what = "wave_toy"
+
+    def run(self) -> Steps:
+        toy = self.details.get("toy")
+        if toy not in self.world.pieces:
+            raise RefusalError(f"there is no {toy} toy to wave")
+        self.come()
+        start = self.world.toy_centre(toy) + _GRIP
+        sway = self.chance.choice([-1, 1]) * self.chance.uniform(0.04, 0.07)
+        for share in _eased(float(self.details.get("seconds", 2.0))):
+            rise = np.sin(np.pi * share)
+            self.hold(start + np.array([0.02, 2 * sway * np.cos(np.pi * share), 0.1]) * rise, toy)
+            yield
+        self.world.hide_figure()
+
+
+class ShowTask(_AtTable):
+    """Show a task once, of the `kind` asked for or of any that the layout allows."""
+
+    what = "show_task"
+
+    def run(self) -> Steps:
+        script, ends = self._choose()
+        self.caregiver.shown = script
+        self.come()
+        for move, end in zip(script.moves, ends, strict=True):
+            yield from self.glide(self.world.toy_centre(move.toy) + _GRIP, arc=0.05)
+            yield from self.pause(move.toy)
+            yield from self.glide(end + _GRIP, move.toy, arc=0.08)
+            yield from self.pause(move.toy)
+        yield from self.glide(self.home, arc=0.05)
+        self.world.hide_figure()
+
+    def _choose(self) -> tuple[scripts.Script, list[Array]]:
+        asked, world = self.details.get("kind", "any"), self.world
+        if asked != "any" and asked not in scripts.KINDS:
+            raise RefusalError(f"no task is called '{asked}'; try {', '.join(scripts.KINDS)}")
+        toys = [colour for colour, piece in world.pieces.items() if piece.shape != "mat"]
+        area, layout = world.body.play_area, self.caregiver.layout()
+        for kind in self.chance.permutation(scripts.KINDS) if asked == "any" else [asked]:
+            for _ in range(_DRAWS):
+                script = scripts.Script(scripts.invent(kind, toys, area, self.chance), layout)
+                if ends := scripts.destinations(script, world.pieces, area):
+                    return script, ends
+        raise RefusalError(f"the toys as they lie leave no room to show the task '{asked}'")
+
+
+class SetOutAgain(Routine):
+    """Set the same toys out elsewhere, so that the task just shown is still all to do."""
+
+    what = "set_out_again"
+
+    def run(self) -> Steps:
+        shown, world = self.caregiver.shown, self.world
+        if not isinstance(shown, scripts.Script):
+            raise RefusalError("no task has been shown")
+        goals = tuple(move for move in shown.moves if move.how != "aside")
+        for _ in range(_DRAWS):
+            pieces = [
+                replace(old, centre=(*new.centre[:2], old.height / 2), yaw=new.yaw)
+                for new in self.caregiver.new_layout()
+                if (old := world.pieces.get(new.colour))
+            ]
+            start = {piece.colour: np.array(piece.centre) for piece in pieces}
+            if self._suits(scripts.Script(goals, start), shown):
+                self.caregiver.shown = scripts.Script(goals, start)
+                world.furnish(True, pieces)
+                yield
+                return
+        raise RefusalError("found no other layout in which the task can be done")
+
+    def _suits(self, script: scripts.Script, shown: scripts.Script) -> bool:
+        first = script.moves[0]
+        if first.how != "place_of":
+            return bool(scripts.destinations(script, self.world.pieces, self.world.body.play_area))
+        # The two of a swap start in the order that they had, so that swapping them is the task.
+        then, now = (s.start[first.toy] - s.start[first.other] for s in (shown, script))
+        axis = np.argmax(np.abs(then))
+        return bool(np.sign(then[axis]) * now[axis] > 0.05)
+
+
+class StandInFront(Routine):
+    """Face the robot from a little way off, turned a little, with one arm ready to gesture."""
+
+    what = "stand_in_front"
+
+    def run(self) -> Steps:
+        self.caregiver.shown = stance = Stance(self.chance)
+        self.world.show_figure(*stance.in_world())
+        yield
+
+
+class Gesture(Routine):
+    """Move the right arm through new postures for `seconds`."""
+
+    what = "gesture"
+
+    def run(self) -> Steps:
+        stance = self.caregiver.shown
+        if not isinstance(stance, Stance):
+            raise RefusalError("nobody is standing in front; ask for stand_in_front first")
+        seconds = float(self.details.get("seconds", 3.0))
+        strokes = max(round(seconds), 1)
+        for _ in range(strokes):
+            start, end = stance.angles, stance.draw(self.chance)
+            for share in _eased(seconds / strokes):
+                stance.angles = start + share * (end - start)
+                self.world.show_figure(*stance.in_world())
+                yield
+
+
+class Stance:
+    """Where the caregiver stands to gesture, and how the right arm is held."""
+
+    def __init__(self, chance: np.random.Generator) -> None:
+        self.yaw = np.pi + chance.uniform(-0.4, 0.4)
+        middle = np.array([chance.uniform(1.35, 1.55), chance.uniform(-0.15, 0.15), 0.41])
+        self.shoulder = middle - self._turn() @ [0, SHOULDERS / 2, 0]
+        self.angles = self.draw(chance)
+
+    @staticmethod
+    def draw(chance: np.random.Generator) -> Array:
+        """Draw the upper arm's elevation and outward swing, its twist, and the elbow's bend."""
+        return np.radians(chance.uniform([25, 25, -20, 10], [120, 100, 70, 110]))
+
+    def limbs(self) -> tuple[Array, Array]:
+        """Return the unit directions of upper arm and forearm in the caregiver's torso frame."""
+        elevation, swing, twist, bend = self.angles
+        level = np.array([np.cos(swing), -np.sin(swing), 0])
+        upper = np.sin(elevation) * level - [0, 0, np.cos(elevation)]
+        upward = np.cos(elevation) * level + [0, 0, np.sin(elevation)]
+        across = np.cos(twist) * upward + np.sin(twist) * np.cross(upward, upper)
+        return upper, np.cos(bend) * upper + np.sin(bend) * across
+
+    def in_world(self) -> tuple[Array, float, Array, Array]:
+        upper, fore = self.limbs()
+        return self.shoulder, self.yaw, self._turn() @ upper, self._turn() @ fore
+
+    def _turn(self) -> Array:
+        cosine, sine = np.cos(self.yaw), np.sin(self.yaw)
+        return np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
+
+
+ROUTINES = (SetOut, MakeRoom, WaveToy, ShowTask, SetOutAgain, StandInFront, Gesture)

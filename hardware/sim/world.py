@@ -1,0 +1,161 @@
+"""The physical world: one robot, a table, toys and the caregiver's figure, in MuJoCo."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from ontogeny.hardware.bodies.body import Body
+from ontogeny.hardware.interface import Array
+from ontogeny.hardware.sim.figure import PARTS, add_figure, pose_figure
+from ontogeny.hardware.sim.individual import Individual
+from ontogeny.hardware.sim.toys import Piece, add_piece, upright
+
+PERIOD = 1 / 30
+SUBSTEPS = 8
+FLOOR = -0.7
+UNSEEN = 5
+"""The geom group that no camera sees."""
+_SOLID = {"contype": 1, "conaffinity": 1, "friction": [0.8, 0.005, 0.001], "solref": [0.01, 1]}
+_STATE = mujoco.mjtState.mjSTATE_INTEGRATION
+
+
+class World:
+    """Holds the truth. Joint positions here are true ones, in the order of the body's spec."""
+
+    def __init__(self, body: Body, individual: Individual) -> None:
+        self.body, self.individual = body, individual
+        self.ticks = 0
+        self.touch = np.zeros(2)
+        self._build(True, [])
+        rest = individual.spec.column("rest") + individual.zeros
+        self.data.qpos[self._positions] = self.data.ctrl[self._actuators] = rest
+        # Let coupled joints, such as a second finger, take their places before birth.
+        mujoco.mj_step(self.model, self.data, 15 * SUBSTEPS)
+        mujoco.mj_kinematics(self.model, self.data)
+
+    @property
+    def joints(self) -> Array:
+        return self.data.qpos[self._positions]
+
+    def step(self, targets: Array) -> None:
+        """Run one period, in which the servos' set points move evenly to the targets."""
+        model, data = self.model, self.data
+        for ctrl in np.linspace(data.ctrl[self._actuators], targets, SUBSTEPS + 1)[1:]:
+            data.ctrl[self._actuators] = ctrl
+            mujoco.mj_step(model, data)
+        contacts = data.contact
+        forces = np.where(contacts.efc_address >= 0, data.efc_force[contacts.efc_address], 0.0)
+        links = model.geom_bodyid[contacts.geom]
+        self.touch = np.array([forces[(links == link).any(axis=1)].sum() for link in self._fingers])
+        mujoco.mj_kinematics(model, data)
+        self.ticks += 1
+
+    def furnish(self, table: bool, pieces: Sequence[Piece]) -> None:
+        """Replace the table and the toys, and leave the robot as it is."""
+        old, dofs = self.data, self._robot_dofs
+        self._build(table, pieces)
+        self.data.qpos[:dofs], self.data.qvel[:dofs] = old.qpos[:dofs], old.qvel[:dofs]
+        self.data.ctrl[:] = old.ctrl
+        mujoco.mj_kinematics(self.model, self.data)
+
+    def toy_centre(self, colour: str) -> Array:
+        return self.data.body(f"toy/{colour}").xpos.copy()
+
+    def put_toy(self, colour: str, centre: Array) -> None:
+        """Hold a toy still and upright at a point, as a person's hand does."""
+        if self.pieces[colour].shape == "mat":
+            self.data.mocap_pos[self.model.body(f"toy/{colour}").mocapid[0]] = centre
+        else:
+            joint = self.data.joint(f"toy/{colour}")
+            joint.qpos, joint.qvel = [*centre, *upright(self.pieces[colour].yaw)], 0
+        mujoco.mj_kinematics(self.model, self.data)
+
+    def remove_toy(self, colour: str) -> None:
+        """Take one toy away, and leave the others as they lie."""
+        old = self.data
+        self.furnish(self.table, [piece for name, piece in self.pieces.items() if name != colour])
+        for name, piece in self.pieces.items():
+            self.put_toy(name, old.body(f"toy/{name}").xpos)
+            if piece.shape != "mat":
+                self.data.joint(f"toy/{name}").qpos = old.joint(f"toy/{name}").qpos
+        mujoco.mj_kinematics(self.model, self.data)
+
+    def show_figure(self, shoulder: Array, yaw: float, upper: Array, fore: Array) -> None:
+        pose_figure(self.data, shoulder, yaw, upper, fore)
+        self.model.geom_group[self._figure] = 0
+        mujoco.mj_kinematics(self.model, self.data)
+
+    def hide_figure(self) -> None:
+        self.model.geom_group[self._figure] = UNSEEN
+
+    def marker_centres(self) -> Array:
+        return np.array([self.data.geom(f"marker/{colour}").xpos for colour in self.body.markers])
+
+    def state(self) -> dict[str, Any]:
+        physics = np.empty(mujoco.mj_stateSize(self.model, _STATE))
+        mujoco.mj_getState(self.model, self.data, physics, _STATE)
+        return {
+            "ticks": self.ticks,
+            "table": self.table,
+            "pieces": [asdict(piece) for piece in self.pieces.values()],
+            "physics": physics,
+            "touch": self.touch,
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._build(state["table"], [Piece(**piece) for piece in state["pieces"]])
+        mujoco.mj_setState(self.model, self.data, np.array(state["physics"]), _STATE)
+        mujoco.mj_kinematics(self.model, self.data)
+        self.ticks, self.touch = state["ticks"], state["touch"]
+
+    def _build(self, table: bool, pieces: Sequence[Piece]) -> None:
+        blueprint = self.individual.blueprint.copy()
+        # With MuJoCo's defaults a ball slips out of any friction grasp.
+        blueprint.option.timestep = PERIOD / SUBSTEPS
+        blueprint.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+        blueprint.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+        blueprint.option.impratio = 10
+        plane = mujoco.mjtGeom.mjGEOM_PLANE
+        blueprint.worldbody.add_geom(
+            type=plane, size=[0, 0, 1], pos=[0, 0, FLOOR], group=UNSEEN, **_SOLID
+        )
+        if table:
+            self._add_table(blueprint)
+        add_figure(blueprint, self.body.caregiver)
+        for piece in pieces:
+            add_piece(blueprint, piece)
+        self.table, self.pieces = table, {piece.colour: piece for piece in pieces}
+        self.model = model = blueprint.compile()
+        self.data = mujoco.MjData(model)
+
+        joints = [model.joint(joint.name) for joint in self.individual.spec.joints]
+        self._positions = np.array([joint.qposadr[0] for joint in joints])
+        driven = model.actuator_trnid[:, 0].tolist()
+        self._actuators = np.array([driven.index(joint.id) for joint in joints])
+        self._robot_dofs = len(self.individual.blueprint.joints)
+        markers = self.body.markers.values()
+        self._fingers = [
+            model.body(marker.link).id for marker in markers if marker.part == "finger"
+        ]
+        self._figure = np.isin(model.geom_bodyid, [model.body(name).id for name in PARTS])
+        self.hide_figure()
+
+    def _add_table(self, blueprint: mujoco.MjSpec) -> None:
+        low, high = np.transpose([self.body.table.x, self.body.table.y])
+        (x, y), (depth, width) = (low + high) / 2, (high - low) / 2
+        table = blueprint.worldbody.add_body(name="table", pos=[x, y, 0])
+        box = mujoco.mjtGeom.mjGEOM_BOX
+        table.add_geom(
+            name="table/top", type=box, size=[depth, width, 0.015], pos=[0, 0, -0.015], **_SOLID
+        )
+        # The rim is separate so that a camera can paint the top without casting rays at it.
+        trim = {"type": box, "rgba": (0.62, 0.56, 0.49, 1), "contype": 0, "conaffinity": 0}
+        for side in (-1, 1):
+            table.add_geom(size=[0.005, width, 0.02], pos=[side * depth, 0, -0.0199], **trim)
+            table.add_geom(size=[depth, 0.005, 0.02], pos=[0, side * width, -0.0199], **trim)
+            for end in (-1, 1):
+                leg = [side * (depth - 0.04), end * (width - 0.04), FLOOR / 2 - 0.01]
+                table.add_geom(size=[0.018, 0.018, -FLOOR / 2 - 0.01], pos=leg, **trim)

@@ -1,0 +1,2 @@
+description: No table, so that the arm is free to gesture.
+table: false

@@ -1,0 +1,5 @@
+description: Three toys, each a cube, a ball or a cylinder, anywhere in the play area.
+toys:
+  red: {}
+  green: {}
+  blue: {}

@@ -1,0 +1,4 @@
+description: A red cube and a blue one.
+toys:
+  red: {shape: cube}
+  blue: {shape: cube}
