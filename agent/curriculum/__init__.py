@@ -1,1 +1,1 @@
-"""Stages, promotion and the state machine over them."""
+"""Curricula: stages, the evidence that passes them, and the school that takes a robot through."""
