@@ -1,0 +1,71 @@
+"""Video files, read upright and on their own clock, and written for people to watch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+
+from ontogeny.hardware.interface import Image
+from ontogeny.hardware.sources.motion import DEFAULT_FPS, MAX_SECONDS, refuse
+
+SUFFIXES = (".mp4", ".mkv", ".mov", ".webm", ".avi", ".m4v")
+MAX_SIDE = 8192
+LONGEST_SIDE = 1280
+"""Larger pictures are shrunk to this [px] as they are decoded."""
+
+# Naming the containers keeps a playlist that is dressed as a video from opening other files.
+_OPTIONS = {"format_whitelist": "mov,mp4,matroska,webm,avi"}
+
+
+def read_video(path: Path) -> Iterator[tuple[float, Image]]:
+    """Yield each frame's time [s] from the first, and its RGB picture as a player shows it."""
+    count, first, last = 0, None, -1.0
+    try:
+        with path.open("rb") as file, av.open(file, "r", container_options=_OPTIONS) as container:
+            if not container.streams.video:
+                raise refuse(path, "it has no picture track")
+            stream = container.streams.video[0]
+            if max(stream.width, stream.height) > MAX_SIDE:
+                raise refuse(path, f"its pictures are over {MAX_SIDE} pixels wide or high")
+            period = 1 / float(stream.average_rate or DEFAULT_FPS)
+            for frame in container.decode(stream):
+                stamp = count * period if frame.pts is None else frame.time
+                first = stamp if first is None else first
+                # AVI stamps frames in the order of decoding, so its times can step backwards.
+                in_order = container.format.name != "avi" and stamp - first > last
+                last = stamp - first if in_order else last + period if count else 0.0
+                if last > MAX_SECONDS:
+                    raise refuse(path, f"longer than {MAX_SECONDS // 3600} hours")
+                count += 1
+                yield last, _upright(frame, float(stream.sample_aspect_ratio or 1))
+    except av.FFmpegError as error:
+        what = f"damaged after {last:.1f} s" if count else "not a video that can be read"
+        raise refuse(path, f"{what} ({error.strerror})") from None
+    if not count:
+        raise refuse(path, "it holds no frames")
+
+
+def _upright(frame: av.VideoFrame, pixel_aspect: float) -> Image:
+    size = np.array([frame.width * pixel_aspect, frame.height])
+    width, height = np.maximum(1, size * min(1, LONGEST_SIDE / size.max())).round().astype(int)
+    picture = frame.to_ndarray(
+        format="rgb24", width=int(width), height=int(height), interpolation="AREA"
+    )
+    return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)), dtype=np.uint8)
+
+
+def write_video(path: Path, pictures: Iterable[Image], fps: float) -> None:
+    """Write RGB pictures of one even size as H.264, in the container that the suffix names."""
+    with av.open(str(path.absolute()), "w") as container:
+        stream = container.add_stream(
+            "h264", Fraction(fps).limit_denominator(1001), options={"preset": "veryfast"}
+        )
+        for index, picture in enumerate(pictures):
+            if not index:
+                stream.height, stream.width = picture.shape[:2]
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
+        container.mux(stream.encode())
