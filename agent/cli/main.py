@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 import typer
 
-from ontogeny.agent.cli import output
+from ontogeny.agent.cli import log, output
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -23,6 +23,7 @@ def ontogeny() -> None:
 
 
 # Commands, in the order of `--help`.
+app.add_typer(log.app, name="log")
 
 
 def invoke(arguments: Sequence[str]) -> int:

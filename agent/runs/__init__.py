@@ -1,1 +1,1 @@
-"""Run folders: manifest, checkpoints, brains and the tick log."""
+"""What a run leaves on disk: its manifest, checkpoints, brain, inbox and tick log."""

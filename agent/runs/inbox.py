@@ -1,0 +1,97 @@
+"""The inbox: the one way into a run from outside. An entry is on disk before it is acknowledged."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ontogeny.agent.runs import state
+from ontogeny.agent.runs.database import Schema, explained
+from ontogeny.agent.runs.manifest import read_manifest
+from ontogeny.hardware.documents import BadInput
+
+INBOX = "inbox.sqlite"
+MAX_ENTRY_BYTES = 64 * 10**6
+POLL_S = 0.02
+SCHEMA = Schema(
+    "inbox",
+    application_id=0x4F4E5449,
+    format=1,
+    tables="""CREATE TABLE entries (
+        id INTEGER PRIMARY KEY, posted REAL NOT NULL, key TEXT UNIQUE,
+        kind TEXT NOT NULL, details TEXT NOT NULL, payload BLOB)""",
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    kind: str
+    details: dict[str, Any]
+    payload: state.State | None = None
+
+
+def post(
+    run: Path,
+    kind: str,
+    details: Mapping[str, Any],
+    payload: state.State | None = None,
+    key: str | None = None,
+) -> int:
+    """Store an entry for a run, live or not, and return its id.
+
+    A sender that missed the answer may post again with the same `key`; the entry is kept once.
+    """
+    read_manifest(run)
+    text = json.dumps(dict(details))
+    blob = None if payload is None else state.encode(payload, compress=True)
+    if len(text) + len(blob or b"") > MAX_ENTRY_BYTES:
+        raise BadInput(f"the {kind} is larger than {MAX_ENTRY_BYTES // 10**6} MB; shorten it")
+    with closing(SCHEMA.write(run / INBOX)) as database, explained(run / INBOX):
+        database.execute("PRAGMA synchronous = FULL")
+        rows = database.execute(
+            "INSERT INTO entries (posted, key, kind, details, payload) VALUES (?, ?, ?, ?, ?) "
+            "ON CONFLICT (key) DO UPDATE SET key = key RETURNING id",
+            (time.time(), key, kind, text, blob),
+        ).fetchall()
+        return int(rows[0][0])
+
+
+def entries(run: Path, after: int = 0) -> list[Entry]:
+    """Return what was posted after the entry with the given id."""
+    with closing(SCHEMA.read(run / INBOX)) as database:
+        return _after(database, run / INBOX, after)
+
+
+class Inbox:
+    """The run's own end. `position`, the id last taken, is saved with each checkpoint."""
+
+    def __init__(self, run: Path, position: int) -> None:
+        self.position = position
+        self._path = run / INBOX
+        self._database = SCHEMA.write(self._path)
+        self._due = 0.0
+
+    def take(self) -> list[Entry]:
+        if (now := time.monotonic()) < self._due:
+            return []
+        self._due = now + POLL_S
+        if taken := _after(self._database, self._path, self.position):
+            self.position = taken[-1].id
+        return taken
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def _after(database: sqlite3.Connection, path: Path, position: int) -> list[Entry]:
+    with explained(path):
+        query = "SELECT id, kind, details, payload FROM entries WHERE id > ? ORDER BY id"
+        return [
+            Entry(id_, kind, json.loads(details), state.decode(blob, path) if blob else None)
+            for id_, kind, details, blob in database.execute(query, (position,)).fetchall()
+        ]

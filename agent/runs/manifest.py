@@ -1,0 +1,127 @@
+"""The manifest: all that is needed to do a run again, with a copy of every file that it read."""
+
+import hashlib
+import json
+import os
+import platform
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from ontogeny.agent.runs.durable import Damaged, replace, require_format
+from ontogeny.hardware.documents import BadInput, Disk
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+Kind = Literal["run", "play"]
+Plugin = str | Path
+_INSTALLED = Path(__file__).parents[2]
+_SHIPPED_FOLDERS = ("curricula", "hardware", "scenes", "trees")
+_LIBRARIES = ("ontogeny", "py_trees", "numpy", "scipy", "mujoco-core", "opencv-python-headless")
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    kind: Kind
+    seed: int
+    body: str | None
+    arguments: dict[str, Any]
+    plugins: list[str]
+    """For the record: a plugin runs only when the person names it again."""
+    created: str
+    versions: dict[str, str]
+    directory: str
+    """The working directory, from which the run's relative paths start."""
+    files: dict[str, str] = {}
+    """The SHA-256 of each file read, by its path; its copy is `files/HASH[:12]-NAME`."""
+
+    def save(self, run: Path) -> None:
+        replace(run / MANIFEST, self.model_dump_json(indent=2).encode())
+
+    def require_plugins(self, named: Sequence[Plugin]) -> None:
+        """Refuse to go on without the plugins that the run had."""
+        names = {Path(plugin).name for plugin in named}
+        if missing := [plugin for plugin in self.plugins if Path(plugin).name not in names]:
+            options = " ".join(f"--plugin {plugin}" for plugin in missing)
+            raise BadInput(
+                "this run used plugins, and code is never loaded on a run's say-so; "
+                f"if you trust them, add {options}"
+            )
+
+
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version(), "system": platform.system()}
+    return found | {"machine": platform.machine()} | {n: metadata.version(n) for n in _LIBRARIES}
+
+
+def read_manifest(run: Path) -> Manifest:
+    path = run / MANIFEST
+    if not path.is_file():
+        why = f"it has no {MANIFEST}" if run.exists() else "there is no such folder"
+        raise BadInput(f"{run} is not a run: {why}; name a folder that `run` or `play` made")
+    try:
+        data = json.loads(path.read_bytes())
+        require_format(path, data.get("format") if isinstance(data, dict) else None, FORMAT)
+        return Manifest.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Damaged(path, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+    except (ValueError, RecursionError) as error:
+        raise Damaged(path, error) from error
+
+
+class Copies(Disk):
+    """The disk as a run sees it: a file is copied at its first reading, and never changes after."""
+
+    def __init__(self, run: Path, manifest: Manifest, sealed: bool = False) -> None:
+        """A `sealed` disk has only the copies, and the shipped files."""
+        self._run, self._manifest, self._sealed = run, manifest, sealed
+        self._contents: dict[str, bytes] = {}
+
+    def is_file(self, path: Path) -> bool:
+        name, original = self._identify(path)
+        if name in self._manifest.files:
+            return True
+        return (not self._sealed or name.startswith("ontogeny:")) and super().is_file(original)
+
+    def read(self, path: Path) -> bytes:
+        name, original = self._identify(path)
+        if name not in self._contents:
+            known = name in self._manifest.files
+            self._contents[name] = self._copied(name) if known else self._copy(name, original)
+        return self._contents[name]
+
+    def _identify(self, path: Path) -> tuple[str, Path]:
+        """Name a shipped file by its place in the package, so that any installation finds it."""
+        original = Path(os.path.normpath(Path(self._manifest.directory) / path))
+        if any(original.is_relative_to(_INSTALLED / folder) for folder in _SHIPPED_FOLDERS):
+            return f"ontogeny:{original.relative_to(_INSTALLED).as_posix()}", original
+        return original.as_posix(), original
+
+    def _place(self, name: str, digest: str) -> Path:
+        return self._run / "files" / Path(f"{digest[:12]}-{name.rpartition('/')[2]}").name
+
+    def _copied(self, name: str) -> bytes:
+        digest = self._manifest.files[name]
+        place = self._place(name, digest)
+        if not place.is_file():
+            raise BadInput(f"{place}: the run's copy of {name} is missing; put it back")
+        content = super().read(place)
+        if hashlib.sha256(content).hexdigest() != digest:
+            raise BadInput(
+                f"{place}: the run's copy of {name} was edited or is corrupt; "
+                "put it back as it was, or start a new run with the edited file"
+            )
+        return content
+
+    def _copy(self, name: str, original: Path) -> bytes:
+        content = super().read(original)
+        if not self._sealed:
+            digest = hashlib.sha256(content).hexdigest()
+            replace(self._place(name, digest), content)
+            self._manifest.files[name] = digest
+            self._manifest.save(self._run)
+        return content

@@ -1,0 +1,261 @@
+"""Reading a tick log, finished or live. `Log(run).arrays()` and `.rows()` suit a notebook."""
+
+from __future__ import annotations
+
+import json
+import os
+import weakref
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from numpy.typing import NDArray
+
+from ontogeny.agent.runs import moments, state, summary, tables, why
+from ontogeny.agent.runs.blocks import BLOCK_TICKS, Block
+from ontogeny.agent.runs.database import explained
+from ontogeny.agent.runs.durable import Damaged
+from ontogeny.agent.runs.frames import from_jpeg
+from ontogeny.agent.runs.manifest import MANIFEST, read_manifest
+from ontogeny.agent.runs.store import LOG, SCHEMA
+from ontogeny.hardware.documents import BadInput, suggest
+
+Row = dict[str, Any]
+_BLOCK = "execution, first_tick, last_tick, timing, opening, changes, motion"
+_FOREVER = 2**62
+
+
+@dataclass(frozen=True)
+class Node:
+    tree: str
+    path: str
+    kind: str
+    parent: int | None
+
+
+@dataclass(frozen=True)
+class Execution:
+    """One tree, ticked from its beginning."""
+
+    tree: str
+    trial: int | None
+    stage: str | None
+    joints: list[str]
+
+
+class Log:
+    def __init__(self, run: str | os.PathLike[str], aside: int = 0) -> None:
+        """Open a run's folder or its log file. `aside=N` reads what the Nth resume set aside."""
+        path = Path(run)
+        if path.name == MANIFEST:
+            path = path.parent
+        if not path.is_file() and ((path / MANIFEST).exists() or not (path / LOG).exists()):
+            read_manifest(path)
+        self.path = path if path.is_file() else path / LOG
+        self.aside = aside
+        self.database = SCHEMA.read(self.path)
+        self.close = weakref.finalize(self, self.database.close)
+        self._nodes: dict[int, Node] = {}
+        self._executions: dict[int, Execution] = {}
+        self._block = lru_cache(maxsize=8)(self._read_block)
+        if aside and not self.span:
+            raise BadInput(f"no ticks were set aside as number {aside}; `log summary` lists them")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def query(self, sql: str, *parameters: Any) -> list[Row]:
+        """Return the rows of any SQL query."""
+        with explained(self.path):
+            cursor = self.database.execute(sql, parameters)
+            names = [column[0] for column in cursor.description]
+            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+    @property
+    def span(self) -> range:
+        """The ticks on record."""
+        query = "SELECT first_tick, last_tick FROM blocks WHERE aside = ? ORDER BY id {} LIMIT 1"
+        first, last = (self.query(query.format(order), self.aside) for order in ("ASC", "DESC"))
+        return (
+            range(first[0]["first_tick"], last[0]["last_tick"] + 1) if first and last else range(0)
+        )
+
+    @property
+    def ticks(self) -> int:
+        return len(self.span)
+
+    def trials(self, stage: str | None = None) -> list[Row]:
+        """Return the trials in order. One that never ended has no `last_tick` or `success`."""
+        trials = self.query(
+            "SELECT number, stage, probe, first_tick, last_tick, success, reason, measures, referee"
+            " FROM trials WHERE aside = ?1 AND (?2 IS NULL OR stage = ?2) ORDER BY id",
+            *(self.aside, stage),
+        )
+        for trial in trials:
+            trial["probe"] = bool(trial["probe"])
+            trial["success"] = None if trial["success"] is None else bool(trial["success"])
+            trial["measures"] = self._json(trial["measures"] or "{}")
+            trial["referee"] = self._json(trial["referee"] or "null")
+        return trials
+
+    def trial(self, number: int) -> Row:
+        trials = self.trials()
+        for trial in trials:
+            if trial["number"] == number:
+                return trial
+        known = f"trials {trials[0]['number']} to {trials[-1]['number']}" if trials else "no trials"
+        raise BadInput(f"there is no trial {number}; this run has {known}")
+
+    def events(self, kind: str | None = None, payloads: bool = False) -> list[Row]:
+        """Return `tick`, `kind` and `details` of what happened between ticks, in order.
+
+        With `payloads`, each also has the arrays that came with it through the inbox, or None.
+        """
+        events = self.query(
+            f"SELECT tick, kind, details{', payload' * payloads} FROM events "
+            "WHERE aside = ?1 AND (?2 IS NULL OR kind = ?2) ORDER BY id",
+            *(self.aside, kind),
+        )
+        for event in events:
+            event["details"] = self._json(event["details"])
+            if event.get("payload"):
+                event["payload"] = state.decode(event["payload"], self.path)
+        return events
+
+    def stages(self) -> list[Row]:
+        """Return every change of a stage: `tick`, `stage`, `state`, and its evidence."""
+        return [{**event["details"], "tick": event["tick"]} for event in self.events("stage")]
+
+    def frames(self, trial: int | None = None, images: bool = True) -> list[Row]:
+        """Return pictures kept around failures: `tick`, `failure_tick`, RGB `left`, `right`."""
+        ticks = self.select(trial=trial)[0] if trial is not None else range(_FOREVER)
+        frames = self.query(
+            f"SELECT tick, failure_tick{', left_jpeg, right_jpeg' * images} FROM frames "
+            "WHERE aside = ? AND tick >= ? AND tick < ? ORDER BY tick",
+            *(self.aside, ticks.start, ticks.stop),
+        )
+        for frame in frames if images else ():
+            frame |= {side: from_jpeg(frame.pop(f"{side}_jpeg")) for side in ("left", "right")}
+        return frames
+
+    def summary(self) -> Row:
+        return summary.summarise(self)
+
+    def at(self, tick: int | None = None) -> Row:
+        """Return everything as it stood after a tick, by default the last."""
+        return moments.moment(self, self.span.stop - 1 if tick is None else tick)
+
+    def why(self, tick: int | None = None, trial: int | None = None) -> Row:
+        """Explain the failure of a tick or trial, by default the last."""
+        return why.explain(self, tick, trial)
+
+    def rows(self, table: str = "ticks", **where: Any) -> Iterator[Row]:
+        """Yield the rows of one of `tables.NAMES`, within what `select` chooses."""
+        return tables.rows(self, table, self.select(**where))
+
+    def arrays(self, **where: Any) -> dict[str, NDArray[Any]]:
+        """Return one array for each quantity, a row a tick, within what `select` chooses."""
+        return tables.arrays(self, self.select(**where))
+
+    def select(
+        self,
+        first: int | None = None,
+        last: int | None = None,
+        stage: str | None = None,
+        trial: int | None = None,
+    ) -> list[range]:
+        """Return the stretches of ticks that meet all the given conditions."""
+        if first is not None and last is not None and first > last:
+            raise BadInput(f"the range from tick {first} to {last} runs backwards; swap them")
+        start, stop = first or 0, _FOREVER if last is None else last + 1
+        if stage is None and trial is None:
+            return [range(start, stop)]
+        trials = self.trials() if trial is None else [self.trial(trial)]
+        if stage is not None:
+            names = {row["stage"] for row in self.trials() + self.stages()}
+            if stage not in names:
+                fix = suggest(stage, names, f"it has {', '.join(sorted(names)) or 'no stages'}")
+                raise BadInput(f"this run has no stage '{stage}'; {fix}")
+            trials = [row for row in trials if row["stage"] == stage]
+        return [
+            range(
+                max(start, row["first_tick"]),
+                stop if row["last_tick"] is None else min(stop, row["last_tick"] + 1),
+            )
+            for row in trials
+        ]
+
+    def block_at(self, tick: int) -> Block:
+        found = self._heads(range(tick, tick + 1), "") if 0 <= tick < _FOREVER else []
+        if found:
+            return self._block(found[0]["id"], found[0]["last_tick"])
+        if not (span := self.span):
+            raise BadInput(f"{self.path.parent} has no ticks on record yet")
+        if tick in span:
+            raise Damaged(self.path, f"tick {tick} is missing")
+        raise BadInput(f"there is no tick {tick}; the log has ticks {span[0]} to {span[-1]}")
+
+    def blocks(
+        self, stretches: Sequence[range] = (range(_FOREVER),), touching: int | None = None
+    ) -> Iterator[tuple[Block, range]]:
+        """Yield each block that overlaps a stretch, with the ticks that they share.
+
+        `touching` is a set of status changes, as bits: blocks with none of them are passed over.
+        """
+        for stretch in stretches:
+            for head in self._heads(stretch, "" if touching is None else ", touched"):
+                if touching is None or touching & int.from_bytes(head["touched"], "little"):
+                    block = self._read_block(head["id"], head["last_tick"])
+                    start = max(stretch.start, block.first_tick)
+                    yield block, range(start, min(stretch.stop, head["last_tick"] + 1))
+
+    def nodes(self) -> dict[int, Node]:
+        rows = self.query("SELECT id, tree, path, kind, parent FROM nodes")
+        self._nodes = {row.pop("id"): Node(**row) for row in rows}
+        return self._nodes
+
+    def node(self, id_: int) -> Node:
+        if id_ not in self._nodes and id_ not in self.nodes():
+            raise Damaged(self.path, f"node {id_} is missing")
+        return self._nodes[id_]
+
+    def execution(self, id_: int) -> Execution:
+        if id_ not in self._executions:
+            rows = self.query(
+                "SELECT tree, number, stage, joints FROM executions "
+                "LEFT JOIN trials ON trials.id = trial WHERE executions.id = ?",
+                id_,
+            )
+            if not rows:
+                raise Damaged(self.path, f"execution {id_} is missing")
+            tree, trial, stage, joints = rows[0].values()
+            self._executions[id_] = Execution(tree, trial, stage, self._json(joints))
+        return self._executions[id_]
+
+    def _heads(self, ticks: range, more: str) -> list[Row]:
+        if not ticks:
+            return []
+        return self.query(
+            f"SELECT id, last_tick{more} FROM blocks WHERE last_tick >= ?1 AND first_tick < ?2"
+            f" AND last_tick < ?2 + {BLOCK_TICKS} AND aside = ?3 ORDER BY last_tick",
+            *(min(ticks.start, _FOREVER), min(ticks.stop, _FOREVER), self.aside),
+        )
+
+    def _read_block(self, id_: int, _last_tick: int) -> Block:
+        """The last tick is part of the cache's key, since a live run's last block grows."""
+        rows = self.query(f"SELECT {_BLOCK} FROM blocks WHERE id = ?", id_)
+        if not rows:
+            raise Damaged(self.path, f"block {id_} is missing")
+        return Block(self.path, *rows[0].values())
+
+    def _json(self, text: str) -> Any:
+        with explained(self.path):
+            return json.loads(text)
