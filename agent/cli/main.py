@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 import typer
 
-from ontogeny.agent.cli import log, output
+from ontogeny.agent.cli import evaluate, log, output, run, stages
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -23,6 +23,13 @@ def ontogeny() -> None:
 
 
 # Commands, in the order of `--help`.
+app.command()(run.run)
+app.command()(run.report)
+app.command()(stages.status)
+app.command()(stages.hold)
+app.command()(stages.promote)
+app.command()(stages.demote)
+app.command()(evaluate.evaluate)
 app.add_typer(log.app, name="log")
 
 

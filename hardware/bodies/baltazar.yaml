@@ -3,7 +3,7 @@ model: baltazar.xml
 joints:  # radians and radians a second; a sliding joint in metres
   head:
     neck_pan: {range: [-1.4, 1.4], rest: -0.3, max_speed: 5}
-    neck_tilt: {range: [-0.5, 1.25], rest: 0.95, max_speed: 5}
+    neck_tilt: {range: [-0.5, 1.35], rest: 1.05, max_speed: 5}
     # Each eye tilts too: cameras mounted a degree apart cannot both centre a toy on one tilt.
     left_eye_tilt: {range: [-0.4, 0.4], rest: 0, max_speed: 8}
     left_eye_pan: {range: [-0.5, 0.5], rest: 0, max_speed: 8}

@@ -28,12 +28,18 @@ class Referee:
         """Return the toys that the scene has for grasping."""
         return [name for name, toy in self._caregiver.scene.toys.items() if toy.shape != "mat"]
 
+    def mats(self) -> list[str]:
+        return [name for name, toy in self._caregiver.scene.toys.items() if toy.shape == "mat"]
+
     def height_above_table(self, toy: str) -> float:
         return float(self._world.toy_centre(toy)[2]) - self._world.pieces[toy].height / 2
 
     def grasp_point(self) -> Array:
         parts = [marker.part == "finger" for marker in self._world.body.markers.values()]
         return self._world.marker_centres()[parts].mean(axis=0)
+
+    def pinching(self) -> bool:
+        return bool(self._world.touch.min() > 0)
 
     def gaze_error(self, toy: str, centres: Array) -> float:
         """Return the worse eye's distance [px] from the toy to its centre of gaze.
@@ -62,8 +68,13 @@ class Referee:
         return upper, fore
 
     def shown_limbs(self) -> tuple[Array, Array] | None:
+        """Return the same of the caregiver, while a gesture is being shown."""
         stance = self._caregiver.shown
-        return stance.limbs() if isinstance(stance, Stance) else None
+        return stance.limbs() if isinstance(stance, Stance) and stance.gesturing else None
+
+    def moves_shown(self) -> int:
+        script = self._caregiver.shown
+        return len(script.moves) if isinstance(script, scripts.Script) else 0
 
     def collided(self) -> bool:
         """Say whether the arm is touching the table or the rest of the robot."""
@@ -74,10 +85,10 @@ class Referee:
     def task_errors(self) -> list[float] | None:
         """Return how far each goal of the task is from holding [m]; infinity for a false relation.
 
-        None if the caregiver has shown no task.
+        None unless the caregiver has shown a task and set the toys out again.
         """
         script = self._caregiver.shown
-        if not isinstance(script, scripts.Script):
+        if not isinstance(script, scripts.Script) or not script.again:
             return None
         return [self._goal_error(move, script) for move in script.moves if move.how != "aside"]
 

@@ -123,7 +123,7 @@ def _silhouettes(world: World, view: View, top: int) -> Image:
         [local[..., :2] > edges, local[..., :2] < -edges, local[..., 2:] < NEAR], axis=2
     )
     mask = np.zeros((view.height, view.width), np.uint8)
-    for box in local[~beyond.all(axis=1).any(axis=1)]:
+    for box in local[~np.any(np.all(beyond, axis=1), axis=1)]:
         _fill(mask, view, box, (1,))
     return mask
 

@@ -33,6 +33,16 @@ class SetOut(Routine):
         yield
 
 
+class ClearTable(Routine):
+    """Take the toys off the table."""
+
+    what = "clear_table"
+
+    def run(self) -> Steps:
+        self.world.furnish(self.world.table, [])
+        yield
+
+
 class MakeRoom(Routine):
     """Take the table away."""
 
@@ -132,7 +142,6 @@ class SetOutAgain(Routine):
         shown, world = self.caregiver.shown, self.world
         if not isinstance(shown, scripts.Script):
             raise RefusalError("no task has been shown")
-        goals = tuple(move for move in shown.moves if move.how != "aside")
         for _ in range(_DRAWS):
             pieces = [
                 replace(old, centre=(*new.centre[:2], old.height / 2), yaw=new.yaw)
@@ -140,19 +149,19 @@ class SetOutAgain(Routine):
                 if (old := world.pieces.get(new.colour))
             ]
             start = {piece.colour: np.array(piece.centre) for piece in pieces}
-            if self._suits(scripts.Script(goals, start), shown):
-                self.caregiver.shown = scripts.Script(goals, start)
+            if self._suits(script := scripts.Script(shown.moves, start, again=True), shown):
+                self.caregiver.shown = script
                 world.furnish(True, pieces)
                 yield
                 return
         raise RefusalError("found no other layout in which the task can be done")
 
     def _suits(self, script: scripts.Script, shown: scripts.Script) -> bool:
-        first = script.moves[0]
-        if first.how != "place_of":
+        last = script.moves[-1]
+        if last.how != "place_of":
             return bool(scripts.destinations(script, self.world.pieces, self.world.body.play_area))
         # The two of a swap start in the order that they had, so that swapping them is the task.
-        then, now = (s.start[first.toy] - s.start[first.other] for s in (shown, script))
+        then, now = (s.start[last.toy] - s.start[last.other] for s in (shown, script))
         axis = np.argmax(np.abs(then))
         return bool(np.sign(then[axis]) * now[axis] > 0.05)
 
@@ -183,8 +192,10 @@ class Gesture(Routine):
             start, end = stance.angles, stance.draw(self.chance)
             for share in _eased(seconds / strokes):
                 stance.angles = start + share * (end - start)
+                stance.gesturing = True
                 self.world.show_figure(*stance.in_world())
                 yield
+        stance.gesturing = False
 
 
 class Stance:
@@ -194,7 +205,7 @@ class Stance:
         self.yaw = np.pi + chance.uniform(-0.4, 0.4)
         middle = np.array([chance.uniform(1.35, 1.55), chance.uniform(-0.15, 0.15), 0.41])
         self.shoulder = middle - self._turn() @ [0, SHOULDERS / 2, 0]
-        self.angles = self.draw(chance)
+        self.angles, self.gesturing = self.draw(chance), False
 
     @staticmethod
     def draw(chance: np.random.Generator) -> Array:
@@ -219,4 +230,13 @@ class Stance:
         return np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
 
 
-ROUTINES = (SetOut, MakeRoom, WaveToy, ShowTask, SetOutAgain, StandInFront, Gesture)
+ROUTINES: tuple[type[Routine], ...] = (
+    SetOut,
+    ClearTable,
+    MakeRoom,
+    WaveToy,
+    ShowTask,
+    SetOutAgain,
+    StandInFront,
+    Gesture,
+)

@@ -33,6 +33,8 @@ class Script:
     moves: tuple[Move, ...]
     start: Mapping[str, Array]
     """The layout from which the moves are to be made."""
+    again: bool = False
+    """Whether that is the robot's layout, and no longer the demonstration's."""
 
 
 def invent(kind: str, toys: list[str], area: Area, chance: np.random.Generator) -> tuple[Move, ...]:

@@ -91,6 +91,10 @@ class World:
     def hide_figure(self) -> None:
         self.model.geom_group[self._figure] = UNSEEN
 
+    @property
+    def figure_shown(self) -> bool:
+        return bool(self.model.geom_group[self._figure][0] != UNSEEN)
+
     def marker_centres(self) -> Array:
         return np.array([self.data.geom(f"marker/{colour}").xpos for colour in self.body.markers])
 

@@ -1,0 +1,76 @@
+"""Gesture: watching a person's arm, and moving one's own as it does."""
+
+import numpy as np
+
+from ontogeny.behaviours.engine.leaf import Failure, Input, Steps
+from ontogeny.behaviours.leaves.moving import RobotLeaf
+from ontogeny.skills.control.mimic import likeness, mimic_posture
+from ontogeny.skills.vision.worn import WornArm
+
+_UNSEEN = np.full((2, 3), np.nan)
+_ACROSS_THE_ROOM = 1.5
+"""[m] Where to look first for someone."""
+
+
+class FacePerson(RobotLeaf):
+    """Look up, find the caregiver, and fix the gaze on the shoulder of the arm to imitate."""
+
+    stage = "gesture"
+
+    def run(self) -> Steps:
+        mind, colour = self.mind, self.mind.spec.worn["shoulder"]
+        height = self.eyes.eyes[0].camera.position[2]
+        for side in (0, 1, -1):
+            yield from self.look_at(np.array([_ACROSS_THE_ROOM, side, height]))
+            if (shoulder := mind.glimpse.point(self.eyes, colour)) is not None:
+                yield from self.look_at(shoulder)
+                return
+        raise Failure(f"nobody with a {colour} shoulder is in sight")
+
+
+class WatchArm(RobotLeaf):
+    """See the caregiver's arm at every tick, as they would see it themselves. Runs until halted."""
+
+    stage = "gesture"
+
+    def run(self) -> Steps:
+        mind, arm = self.mind, WornArm(self.mind.spec.worn)
+        try:
+            while True:
+                mind.shown_arm = arm.see(self.eyes, mind.glimpse)
+                yield
+        finally:
+            mind.shown_arm = None
+
+
+class Mimic(RobotLeaf):
+    """Move as the watched one does, holding still while that is unseen. Runs until halted."""
+
+    stage = "gesture"
+
+    def run(self) -> Steps:
+        mind, model = self.mind, self.body
+        shown, done = mind.situation.imitation = ([], [])
+        while True:
+            pose = mind.shown_arm
+            shown.append(_UNSEEN if pose is None else np.array([pose.upper, pose.fore]))
+            done.append(np.array(model.limb_directions(mind.observation.joints)))
+            if pose:
+                self.send(mimic_posture(model, mind.anatomy, mind.posture, pose), mind.anatomy.arm)
+            yield
+
+
+class CheckImitation(RobotLeaf):
+    """Compare the arm that was seen with the robot's own, over the last `mimic`."""
+
+    stage = "gesture"
+    measures = ("error_deg",)
+    within_deg: float = Input("The worse limb's median error above which it fails.", default=8.0)
+
+    def run(self) -> None:
+        error = float(np.degrees(likeness(*self.mind.situation.imitation)))
+        self.report("error_deg", error)
+        if error > self.within_deg:
+            raise Failure(
+                f"the arm was a median {error:.0f} degrees from the one shown, or it was unseen"
+            )

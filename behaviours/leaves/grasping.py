@@ -1,0 +1,153 @@
+"""Grasp: taking a toy under visual guidance, and holding it."""
+
+import numpy as np
+
+from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.behaviours.engine.leaf import Failure, Input, Steps
+from ontogeny.behaviours.leaves.moving import ARM_PACE, Eventually, above
+from ontogeny.behaviours.leaves.reaching import HOVER, HandLeaf
+from ontogeny.behaviours.mind import Held
+from ontogeny.skills.arrays import UP, length
+from ontogeny.skills.control import paths
+from ontogeny.skills.control.grasping import SLACK, opening
+from ontogeny.skills.maps.near_space import Thing
+
+TOUCH = 1.0
+"""[N] A finger that feels more than this is touching something."""
+
+
+class GripLeaf(HandLeaf):
+    """A leaf that uses the fingers."""
+
+    abstract = True
+    stage = "grasp"
+
+    def gripping(self) -> bool:
+        return bool(self.mind.observation.contact.min() > TOUCH)
+
+    def keep_hold(self) -> Held:
+        """Return what is in the hand. Fails if there is nothing, or nothing any more."""
+        situation = self.mind.situation
+        if situation.held is None:
+            raise Failure("the hand is empty; grasp something first")
+        held = situation.held
+        if not self.gripping():
+            situation.held = None
+            raise Failure(f"the {held.colour} toy slipped out of the hand")
+        return held
+
+    def open_hand(self, size: float) -> Steps:
+        """Part the fingers enough to clear a toy of a size [m]."""
+        mind, grip = self.mind, self.mind.anatomy.grip
+        goal = mind.posture
+        # A closed hand's target lies inside the toy; ramp from where the fingers really are.
+        self.send(goal, [grip])
+        yield
+        goal[grip] = opening(self.body, mind.anatomy, size + 2 * SLACK)
+        yield from self.follow([goal], [grip], pace=1.0)
+        mind.situation.held = None
+
+    def withdraw(self, size: float, height: float) -> Steps:
+        """Let go, and lift the hand straight up by `height` [m]."""
+        yield from self.open_hand(size)
+        yield from self.shift_hand(UP * height)
+
+
+class ServoGrasp(GripLeaf):
+    """Pick a toy up, by the roadmap paper's four steps, and lift it.
+
+    Gaze at it; go above it open loop; correct the hand by sight; come down and close on contact.
+    After a miss the hand draws back, so that a `retry` sees the toy afresh.
+    """
+
+    measures = ("attempts",)
+    target: str = Input("The toy's colour.")
+    lift: float = Input("How far to lift it [m].", default=HOVER)
+
+    def run(self) -> Steps:
+        mind, target = self.mind, self.target
+        if held := mind.situation.held if self.gripping() else None:
+            if held.colour == target:
+                return
+            raise Failure(f"the hand is holding {held.colour}; place that first")
+        mind.situation.held = None
+        self.note("grasping", toy=target)
+        thing = yield from self._approach()
+        self.report("attempts", self.context.measures.get("attempts", 0) + 1)
+
+        # The fingertips' markers must stay off the table, however low a small toy's centre is.
+        height = max(thing.height / 2, float(self.body.known_hand.radii[:2].max()) + 0.006)
+        drop = HOVER - (height - thing.height / 2)
+        trouble = yield from self._come_down(drop)
+        trouble = trouble or (yield from self._close())
+        if not trouble:
+            yield from self.shift_hand(UP * self.lift)
+            if self.gripping():
+                mind.situation.held = Held(target, thing, height)
+                del mind.situation.near.things[target]
+                return
+            trouble, drop = "it slipped as it was lifted", 0.0
+        yield from self.withdraw(thing.size, drop)
+        yield from self.rest_arm()
+        del mind.situation.near.things[target]
+        raise Failure(f"missed the {target} toy: {trouble}")
+
+    def _approach(self) -> Eventually:
+        mind, target, near = self.mind, self.target, self.mind.situation.near
+        for _ in range(3):
+            thing: Thing = yield from self.find(target)
+            if thing.shape == "mat":
+                raise Failure(f"{target} is a flat mat, which fingers cannot take")
+            if cover := near.on_top_of(target):
+                raise Failure(f"{cover} stands on {target}; move {cover} first")
+            yield from self.hover(target, thing, HOVER, square=True)
+            if mind.grasp.servo:
+                yield from self.servo(above(thing, HOVER))
+            else:
+                mind.situation.hand_error = np.zeros(3)
+            mind.note_hand()
+            if not self.has_moved(target, thing):
+                return thing
+        raise Failure(f"the {target} toy keeps moving")
+
+    def has_moved(self, colour: str, thing: Thing) -> bool:
+        point = self.mind.glimpse.point(self.body, colour)
+        if point is None or length(point - thing.centre) < thing.size:
+            return False
+        del self.mind.situation.near.things[colour]
+        return True
+
+    def _come_down(self, drop: float) -> Eventually:
+        mind, arm = self.mind, self.mind.anatomy.arm
+        way = paths.straight(self.body, mind.anatomy, mind.posture, -UP * drop)
+        for posture in self.trajectory(way, arm, ARM_PACE, seconds=0.45):
+            if mind.observation.contact.max() > 5 * TOUCH:
+                return "a finger struck something on the way down"
+            self.send(posture, arm)
+            yield
+        yield from self.settle(arm)
+        return ""
+
+    def _close(self) -> Eventually:
+        mind, anatomy = self.mind, self.mind.anatomy
+        grip, firm = anatomy.grip, 0
+        span = anatomy.high[grip] - anatomy.low[grip]
+        for _ in range(int(span / mind.strides[grip]) + 15):
+            self.send(anatomy.low, [grip])
+            yield
+            firm = firm + 1 if self.gripping() else 0
+            if firm == 3:
+                return ""
+        return "the fingers closed on nothing"
+
+
+class Hold(GripLeaf):
+    """Keep a grasped toy in the air for a time. Fails if it slips out."""
+
+    seconds: float = Input("For how long.", default=2.0)
+
+    def run(self) -> Steps:
+        for _ in range(round(self.seconds / TICK_S)):
+            self.keep_hold()
+            yield
+        self.keep_hold()

@@ -1,0 +1,154 @@
+"""What a robot's leaves share: its senses, its brain, and what it holds in mind for the moment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.behaviours.settings import GraspSettings, LearningSettings
+from ontogeny.hardware.interface import BodySpec, Caregiver, Command, Observation
+from ontogeny.skills.arrays import Array
+from ontogeny.skills.brain import Brain
+from ontogeny.skills.chance import Streams
+from ontogeny.skills.control.clearance import OBSTACLES, Clearance
+from ontogeny.skills.maps.first_guess import Anatomy
+from ontogeny.skills.maps.model import BodyModel
+from ontogeny.skills.maps.near_space import Glimpse, NearSpace, Thing
+from ontogeny.skills.maps.sightings import MARKERS
+from ontogeny.skills.people.pose import ArmPose
+from ontogeny.skills.vision.blobs import Palette
+
+
+@dataclass(frozen=True)
+class Held:
+    """A toy in the hand, as it stood when it was grasped at `height` [m] above its foot."""
+
+    colour: str
+    thing: Thing
+    height: float
+
+
+@dataclass
+class Situation:
+    """What the robot believes of the here and now. A new scene starts it afresh."""
+
+    near: NearSpace = field(default_factory=NearSpace)
+    table: bool = True
+    """Taken to be there until the caregiver says that it has gone."""
+    held: Held | None = None
+    hand_error: Array = field(default_factory=lambda: np.zeros(3))
+    """Where the hand was last seen, less where the model put it [m]."""
+    window: Array = field(default_factory=lambda: np.zeros((2, 2)))
+    """The centre of gaze in each image [px]: its middle, unless the cameras are fixed."""
+    imitation: tuple[list[Array], list[Array]] = field(default_factory=lambda: ([], []))
+    """The limb directions shown at each tick of the last imitation, and the robot's own."""
+
+
+class Mind:
+    def __init__(self, spec: BodySpec, brain: Brain, caregiver: Caregiver, chance: Streams) -> None:
+        self.spec, self.brain, self.caregiver, self.chance = spec, brain, caregiver, chance
+        self.learning, self.grasp = LearningSettings(), GraspSettings()
+        self.anatomy = Anatomy(
+            names=tuple(joint.name for joint in spec.joints),
+            head=spec.indices("head"),
+            arm=spec.indices("arm"),
+            grip=spec.indices("gripper")[0],
+            slides=np.array([joint.kind == "slide" for joint in spec.joints]),
+            rest=spec.column("rest"),
+            low=spec.column("low"),
+            high=spec.column("high"),
+            baseline=spec.baseline,
+        )
+        self.markers = [marker.colour for marker in sorted(spec.markers, key=lambda m: m.part)]
+        """The markers' colours: finger, finger, wrist."""
+        self.commanded = spec.column("rest")
+        """The targets last sent to the joints."""
+        self.situation = Situation()
+        self.shown_arm: ArmPose | None = None
+        """The arm to imitate, as seen at this tick."""
+        self.has_news = False
+        """Whether it has noted sightings that it has not yet learned from."""
+        self._palette = Palette(spec.hues)
+        self._clearance: tuple[BodyModel, Clearance] | None = None
+        self.observation: Observation
+
+    def perceive(self, observation: Observation) -> None:
+        self.observation = observation
+        self.__dict__.pop("glimpse", None)
+
+    @cached_property
+    def glimpse(self) -> Glimpse:
+        """The colours in both eyes at this tick. Reading it is what makes the cameras work."""
+        seen = self.observation
+        blobs = tuple(self._palette.find(frame.image) for frame in seen.frames)
+        return Glimpse(seen.time, seen.joints, blobs)
+
+    @property
+    def looked(self) -> bool:
+        return "glimpse" in self.__dict__
+
+    @property
+    def posture(self) -> Array:
+        """Where the joints have been sent, but the gripper where it is: a toy may stop it."""
+        posture = self.commanded.copy()
+        posture[self.anatomy.grip] = self.observation.joints[self.anatomy.grip]
+        return posture
+
+    @property
+    def table_height(self) -> float | None:
+        """The table's top as the arm's model must take it [m], or None if there is no table."""
+        return -float(self.situation.hand_error[2]) if self.situation.table else None
+
+    def toys_in(self, glimpse: Glimpse) -> list[str]:
+        return [c for c in glimpse.blobs[0] if c not in self.markers and glimpse.pair(c)]
+
+    def number_toys(self) -> dict[str, int]:
+        """Give the toys in view new numbers, under which to note them while they lie still."""
+        first = int(self.brain.sightings.thing.max(initial=MARKERS - 1)) + 1
+        return {colour: first + n for n, colour in enumerate(self.toys_in(self.glimpse))}
+
+    def note_toys(self, numbers: Mapping[str, int]) -> None:
+        if self.learning.head:
+            self._note(numbers)
+
+    def note_hand(self) -> None:
+        if self.learning.arm:
+            self._note({colour: number for number, colour in enumerate(self.markers)})
+
+    def _note(self, numbers: Mapping[str, int]) -> None:
+        glimpse = self.glimpse
+        blobs = {n: [seen.get(colour) for seen in glimpse.blobs] for colour, n in numbers.items()}
+        self.brain.sightings = self.brain.sightings.with_look(glimpse.time, glimpse.posture, blobs)
+        self.has_news = True
+
+    def merge(self, proposals: Mapping[int, float]) -> Command:
+        """Hold what no leaf commands, and keep the arm from moving into the table or the body."""
+        targets, arm = self.commanded.copy(), self.anatomy.arm
+        targets[list(proposals)] = list(proposals.values())
+        model = self.brain.model
+        moving = np.isfinite(targets).all() and (targets[arm] != self.commanded[arm]).any()
+        if not (moving and model and model.hand):
+            return Command(targets)
+        if not self._clearance or self._clearance[0] is not model:
+            self._clearance = model, Clearance(model)
+        # Judge the step that the joints' limits will let through, not a far target.
+        postures = np.array([self.posture, self.posture])
+        postures[1, arm] = self.step_towards(targets)[arm]
+        before, after = self._clearance[1].gaps(postures, self.table_height)
+        entering = (after < 0) & (after < before)
+        if not entering.any():
+            return Command(targets)
+        targets[arm] = self.commanded[arm]
+        return Command(targets, f"held: the arm would touch {OBSTACLES[int(entering.argmax())]}")
+
+    def step_towards(self, targets: Array) -> Array:
+        """Return how far the joints' ranges and speeds let them go in one tick."""
+        targets = np.clip(targets, self.anatomy.low, self.anatomy.high)
+        return np.clip(targets, self.commanded - self.strides, self.commanded + self.strides)
+
+    @cached_property
+    def strides(self) -> Array:
+        """How far each joint may move in a tick."""
+        return self.spec.column("max_speed") * TICK_S

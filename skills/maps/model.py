@@ -1,0 +1,178 @@
+"""The sensory-motor map: what the robot has learned of the geometry of its eyes and arm.
+
+Everything is in one learned base frame: z up from the table's top, x forward and y left.
+"""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from ontogeny.skills.arrays import Array, across, normalised, turn
+from ontogeny.skills.maps.screws import Carried, Screws
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A pinhole. The columns of `rotation` are right, down and forward; `focal` is in pixels."""
+
+    rotation: Array
+    position: Array
+    focal: float
+
+    def local(self, points: Array) -> Array:
+        return turn(np.swapaxes(self.rotation, -1, -2), points - self.position)
+
+    def project(self, points: Array) -> Array:
+        local = self.local(points)
+        return self.focal * local[..., :2] / np.maximum(local[..., 2:], 1e-3)
+
+    def rays(self, pixels: Array) -> Array:
+        ahead = np.full((*pixels.shape[:-1], 1), self.focal)
+        return normalised(turn(self.rotation, np.concatenate([pixels, ahead], axis=-1)))
+
+    def radius(self, points: Array, areas: Array) -> Array:
+        """Return the radius [m] of balls at these points that would cover these areas [px2]."""
+        local = self.local(points)
+        depth = np.abs(local[..., 2])
+        slant = depth / np.linalg.norm(local, axis=-1)
+        return np.sqrt(areas * slant / np.pi) * depth / self.focal
+
+
+@dataclass(frozen=True)
+class Eye:
+    """A camera as it stands at rest, and the joints that carry it."""
+
+    camera: Camera
+    chain: tuple[int, ...]
+
+    def on(self, carried: Carried) -> Camera:
+        camera = self.camera
+        return Camera(carried.turn @ camera.rotation, carried.move(camera.position), camera.focal)
+
+
+@dataclass(frozen=True)
+class Hand:
+    """The markers at rest, in the order finger, finger, wrist, and the joints that carry them."""
+
+    chain: tuple[int, ...]
+    grip: int
+    markers: Array
+    spreads: Array
+    """How far each marker moves for a unit of the gripper's joint."""
+    radii: Array
+
+
+@dataclass(frozen=True)
+class HandPose:
+    arm: Carried
+    markers: Array
+    approach: Array
+    """The unit direction in which the fingers point."""
+    jaw: Array
+    """The unit direction from one finger to the other."""
+
+    @property
+    def grasp_point(self) -> Array:
+        return self.markers[..., :2, :].mean(axis=-2)
+
+
+@dataclass(frozen=True)
+class BodyModel:
+    screws: Screws
+    eyes: tuple[Eye, ...]
+    hand: Hand | None
+    play_area: Array
+    """The lowest and highest (x, y) at which toys have been seen."""
+
+    def cameras(self, posture: Array) -> list[Camera]:
+        return [eye.on(self.screws.carry(posture, eye.chain)) for eye in self.eyes]
+
+    def triangulate(self, posture: Array, pixels: Array) -> Array:
+        """Return the point seen at `pixels` (..., eye, 2), for one posture or for each of many."""
+        cameras = self.cameras(posture)
+        rays = np.stack(
+            [camera.rays(pixels[..., eye, :]) for eye, camera in enumerate(cameras)], -2
+        )
+        return nearest_to_rays(np.stack([camera.position for camera in cameras], -2), rays)
+
+    @property
+    def known_hand(self) -> Hand:
+        if self.hand is None:
+            raise ValueError("this model has no arm yet")
+        return self.hand
+
+    def hand_pose(self, posture: Array) -> HandPose:
+        hand = self.known_hand
+        arm = self.screws.carry(posture, hand.chain)
+        opened = (posture[..., hand.grip] - self.screws.rest[hand.grip])[..., None, None]
+        markers = (hand.markers + opened * hand.spreads) @ np.swapaxes(arm.turn, -1, -2)
+        approach, jaw = self._hand_axes
+        return HandPose(arm, markers + arm.shift[..., None, :], arm.turn @ approach, arm.turn @ jaw)
+
+    @cached_property
+    def limbs(self) -> tuple[int, int]:
+        """The places in the arm's chain at which the upper arm and the forearm start.
+
+        They are the two longest spans between the points of successive joints.
+        """
+        spans = np.diff(self.screws.points[list(self.known_hand.chain)], axis=0)
+        upper, fore = sorted(np.linalg.norm(spans, axis=1).argsort()[-2:])
+        return int(upper), int(fore)
+
+    def limb_directions(self, posture: Array) -> tuple[Array, Array]:
+        """Return the unit directions from shoulder to elbow, and from elbow to wrist."""
+        points = self.screws.carry(posture, self.known_hand.chain).points
+        upper, fore = (points[..., link + 1, :] - points[..., link, :] for link in self.limbs)
+        return normalised(upper), normalised(fore)
+
+    @cached_property
+    def _hand_axes(self) -> tuple[Array, Array]:
+        hand = self.known_hand
+        jaw = normalised(hand.markers[0] - hand.markers[1])
+        wrist = self.screws.points[hand.chain[self.limbs[1] + 1]]
+        return across(hand.markers[:2].mean(axis=0) - wrist, jaw), jaw
+
+    def rebased(self, rotation: Array, origin: Array) -> Self:
+        """Return the same body in the frame whose axes are the columns of `rotation`."""
+
+        def point(points: Array) -> Array:
+            return (points - origin) @ rotation
+
+        screws = replace(
+            self.screws, axes=self.screws.axes @ rotation, points=point(self.screws.points)
+        )
+        eyes = tuple(
+            Eye(Camera(rotation.T @ c.rotation, point(c.position), c.focal), eye.chain)
+            for eye in self.eyes
+            for c in [eye.camera]
+        )
+        hand = self.hand and replace(
+            self.hand, markers=point(self.hand.markers), spreads=self.hand.spreads @ rotation
+        )
+        return replace(self, screws=screws, eyes=eyes, hand=hand)
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "screws": asdict(self.screws),
+            "eyes": [asdict(eye.camera) | {"chain": list(eye.chain)} for eye in self.eyes],
+            "hand": self.hand and asdict(self.hand) | {"chain": list(self.hand.chain)},
+            "play_area": self.play_area,
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        eyes = tuple(
+            Eye(Camera(eye["rotation"], eye["position"], eye["focal"]), tuple(eye["chain"]))
+            for eye in state["eyes"]
+        )
+        hand = state["hand"] and Hand(**state["hand"] | {"chain": tuple(state["hand"]["chain"])})
+        return cls(Screws(**state["screws"]), eyes, hand, state["play_area"])
+
+
+def nearest_to_rays(origins: Array, directions: Array) -> Array:
+    """Return the point nearest to rays (..., ray, 3), by least squares."""
+    off_ray = np.eye(3) - directions[..., :, None] * directions[..., None, :]
+    normal = off_ray.sum(axis=-3) + 1e-9 * np.eye(3)
+    return np.linalg.solve(normal, turn(off_ray, origins).sum(axis=-2)[..., None])[..., 0]
