@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
 
@@ -58,14 +59,24 @@ def _upright(frame: av.VideoFrame, pixel_aspect: float) -> Image:
     return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)), dtype=np.uint8)
 
 
-def write_video(path: Path, pictures: Iterable[Image], fps: float) -> None:
-    """Write RGB pictures of one even size as H.264, in the container that the suffix names."""
-    with av.open(str(path.absolute()), "w") as container:
-        stream = container.add_stream(
-            "h264", Fraction(fps).limit_denominator(1001), options={"preset": "veryfast"}
-        )
-        for index, picture in enumerate(pictures):
-            if not index:
+@contextmanager
+def video_writer(path: Path, fps: float) -> Iterator[Callable[[Image], None]]:
+    """Give a function that adds an RGB picture to an H.264 video. Their sizes must be even."""
+    with path.open("wb") as file, av.open(file, "w", format=_container(path)) as container:
+        rate = Fraction(fps).limit_denominator(1001)
+        stream = container.add_stream("h264", rate, options={"preset": "veryfast"})
+
+        def add(picture: Image) -> None:
+            if not stream.codec_context.is_open:
                 stream.height, stream.width = picture.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
-        container.mux(stream.encode())
+
+        try:
+            yield add
+        finally:  # what was drawn before an interruption can still be watched
+            if stream.codec_context.is_open:
+                container.mux(stream.encode())
+
+
+def _container(path: Path) -> str:
+    return {".mkv": "matroska", ".mov": "mov", ".avi": "avi"}.get(path.suffix.lower(), "mp4")
