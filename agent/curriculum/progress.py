@@ -6,7 +6,7 @@ It sees only the robot's own account of its trials, and needs no robot, tree or 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 from transitions import Machine
@@ -15,7 +15,7 @@ from ontogeny.agent.curriculum.confidence import DECAYED, doubt_after
 from ontogeny.agent.curriculum.criteria import Quality, Verdict, count, criteria_of
 from ontogeny.agent.curriculum.evidence import Evidence, Trial
 from ontogeny.agent.curriculum.model import Curriculum
-from ontogeny.hardware.documents import BadInput
+from ontogeny.hardware.documents import BadInput, suggest
 
 StageState = Literal["locked", "learning", "passed", "failed", "skipped"]
 ACTIONS = ("hold", "release", "promote", "demote", "extend")
@@ -74,6 +74,12 @@ class Turn:
     probe: bool
 
 
+class Change(NamedTuple):
+    stage: str
+    happened: str
+    details: dict[str, Any]
+
+
 class _Model:
     """What `transitions` drives: it moves the state of a Standing."""
 
@@ -99,8 +105,8 @@ class Progress:
         self.order = taken_in_order(self.curriculum)
         self.standings = {name: saved.standings[name] for name in self.order}
         self.gates = {name: criteria_of(self.curriculum.stages[name].gate) for name in self.order}
-        self.changes: list[tuple[str, str, dict[str, Any]]] = []
-        """Each transition not yet put on record: the stage, what happened, and the details."""
+        self.changes: list[Change] = []
+        """Each transition not yet put on record."""
         self._ancestors: dict[str, list[str]] = {}
         for name in self.order:
             after = self.curriculum.stages[name].after
@@ -190,38 +196,38 @@ class Progress:
         self.standings[turn.stage].last_tried = self._saved.lessons
         self._settle()
 
-    def act(self, action: str, name: str, by: str, why: str = "") -> None:
+    def act(self, action: str, stage: str, by: str, why: str = "") -> None:
         """Carry out one of ACTIONS for a person, or raise BadInput and change nothing."""
-        if name not in self.standings:
-            raise BadInput(f"there is no stage '{name}'; the stages are {', '.join(self.order)}")
-        standing = self.standings[name]
+        if stage not in self.standings:
+            raise BadInput(f"there is no stage '{stage}'; {suggest(stage, self.order)}")
+        standing = self.standings[stage]
         signed = f"by {by}: {why}" if why else f"by {by}"
         if action == "hold":
             if standing.state in ("passed", "skipped"):
                 advice = "; demote it first" if standing.state == "passed" else ""
-                raise BadInput(f"cannot hold {name}, which is already {standing.state}{advice}")
+                raise BadInput(f"cannot hold {stage}, which is already {standing.state}{advice}")
             standing.held = f"held {signed}"
-            self.changes.append((name, "held", {"why": standing.held, "by": by}))
+            self.changes.append(Change(stage, "held", {"why": standing.held, "by": by}))
         elif action == "release":
             if not standing.held:
-                raise BadInput(f"cannot release {name}, which is not held")
+                raise BadInput(f"cannot release {stage}, which is not held")
             standing.held = ""
-            self.changes.append((name, "released", {"why": f"released {signed}", "by": by}))
+            self.changes.append(Change(stage, "released", {"why": f"released {signed}", "by": by}))
             if standing.state == "failed":
-                self._extend(name, f"released {signed}", by)
+                self._extend(stage, f"released {signed}", by)
             if standing.state == "learning":
-                self._promote_if_earned(name)
+                self._promote_if_earned(stage)
         else:
             happened = f"{action.removesuffix('e')}ed"
-            if not self._models[name].may_trigger(happened):
-                raise BadInput(f"cannot {action} {name}, which is {standing.state}")
+            if not self._models[stage].may_trigger(happened):
+                raise BadInput(f"cannot {action} {stage}, which is {standing.state}")
             if action == "promote":
                 standing.held, standing.shown, standing.doubts = "", [], []
-                self._move(name, happened, f"promoted {signed}", by=by, **self._proof(name))
+                self._move(stage, happened, f"promoted {signed}", by=by, **self._proof(stage))
             elif action == "demote":
-                self._send_back(name, happened, f"demoted {signed}", by=by)
+                self._send_back(stage, happened, f"demoted {signed}", by=by)
             else:
-                self._extend(name, f"given a new budget {signed}", by)
+                self._extend(stage, f"given a new budget {signed}", by)
         self._settle()
 
     def _watched(self) -> list[str]:
@@ -345,7 +351,7 @@ class Progress:
         self._models[name].trigger(happened)
         if why:
             self.standings[name].why = details["why"] = why
-        self.changes.append((name, happened, details))
+        self.changes.append(Change(name, happened, details))
 
 
 def taken_in_order(curriculum: Curriculum) -> list[str]:

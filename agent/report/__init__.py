@@ -1,1 +1,1 @@
-"""The report of a run."""
+"""A run's report: one page that needs no server and no network."""

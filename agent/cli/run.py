@@ -1,0 +1,108 @@
+"""`ontogeny run` and `ontogeny report`."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ontogeny.agent.cli.output import Json, Plugins, Set, finish, progress
+
+Films = Annotated[
+    bool, typer.Option("--films/--no-films", help="Film the robot's skills for the report.")
+]
+
+
+def run(
+    curriculum: Annotated[
+        str | None, typer.Argument(help="A shipped curriculum or a file.  [default: default]")
+    ] = None,
+    body: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE", help="The body.  [default: baltazar]")
+    ] = None,
+    seed: Annotated[
+        int | None,
+        typer.Option(min=0, max=2**63 - 1, help="Seed of the body and all chance.  [default: 0]"),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="The run's folder.  [default: under ./runs]")
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="STAGE", help="Stop once this stage is passed.")
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with the run in --out, or else the newest.")
+    ] = False,
+    changes: Set = None,
+    plugins: Plugins = None,
+    films: Films = True,
+    as_json: Json = False,
+) -> None:
+    """Raise a robot through a curriculum."""
+    started = time.monotonic()
+    from ontogeny.agent.curriculum.display import Display
+    from ontogeny.agent.curriculum.enrolment import Enrolment, renew_budgets
+    from ontogeny.agent.curriculum.school import School
+    from ontogeny.agent.curriculum.status import RunStatus, clock
+    from ontogeny.agent.report.page import write_report
+    from ontogeny.agent.report.sights import SightKeeper
+    from ontogeny.agent.runtime.signals import Stopped, stop_on_signals
+    from ontogeny.behaviours.engine.node import Crash
+    from ontogeny.behaviours.engine.registry import Registry
+    from ontogeny.hardware.documents import assignments
+
+    asked = Enrolment(curriculum, body, seed, out, until, assignments(changes), plugins or [])
+    registry = Registry(asked.plugins)
+    interrupted = None
+    with stop_on_signals():
+        opened = asked.resume() if resume else asked.begin(registry)
+        try:
+            with opened:
+                asked.check_same(opened)
+                school = School(opened, registry)
+                goal = asked.goal(opened, school.progress)
+                renew_budgets(opened)
+                progress(f"{'Resuming' if resume else 'Raising a robot in'} {opened.path}")
+                sights = SightKeeper(school)
+                with Display(school) as display:
+                    for news in school.attend(goal):
+                        display.tell(news)
+                        sights.keep(news)
+                opened.finish({"graduated": school.progress.graduated, "until": goal})
+        except (Stopped, Crash) as error:
+            interrupted = str(error)
+
+    status = RunStatus.read(opened.path)
+    reached = not interrupted and bool(goal) and status.progress.complete(goal or "")
+    graduated = status.progress.graduated
+    summary = f"Passed {goal}, as asked." if reached and not graduated else status.headline
+    if interrupted:
+        summary = f"Halted: {interrupted}."
+    report = write_report(status, films=films and not interrupted, announce=progress)
+    wall_s = round(time.monotonic() - started, 2)
+    result = status.as_json() | {"summary": summary, "wall_s": wall_s, "report": str(report)}
+    lines = [
+        summary,
+        f"{clock(result['robot_s'])} of robot time, in {clock(wall_s)}. Report: {report}",
+    ]
+    if not graduated:
+        options = "".join(f" --plugin {plugin}" for plugin in asked.plugins)
+        if not reached:
+            lines.append(
+                f"More on why: ontogeny {'log why' if interrupted else 'status'} {opened.path}"
+            )
+        lines.append(f"To go on: ontogeny run --resume --out {opened.path}{options}")
+    finish(result, "\n".join(lines), graduated or reached, as_json)
+
+
+def report(
+    run: Annotated[Path, typer.Argument(help="The run's folder.")],
+    films: Films = True,
+    as_json: Json = False,
+) -> None:
+    """Write a run's report.html again, as the run now stands."""
+    from ontogeny.agent.curriculum.status import RunStatus
+    from ontogeny.agent.report.page import write_report
+
+    path = write_report(RunStatus.read(run), films=films, announce=progress)
+    finish({"report": str(path)}, str(path), True, as_json)

@@ -1,0 +1,200 @@
+"""Read a curriculum, and check it with all that it names before any robot is born."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+from ontogeny.agent.curriculum.criteria import SUCCESS_RATE, Quality, criteria_of
+from ontogeny.agent.curriculum.evidence import REMEMBERED
+from ontogeny.agent.curriculum.model import MAX_STAGES, Curriculum, Gate, Stage
+from ontogeny.agent.runtime.settings import Settings
+from ontogeny.behaviours.engine.context import Context
+from ontogeny.behaviours.engine.loader import load_tree
+from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.hardware.documents import BadInput, Place, Problem, locate, located, override, suggest
+from ontogeny.hardware.documents.files import read_extended, shipped_folder
+from ontogeny.hardware.documents.validation import validate
+from ontogeny.hardware.sim.scene import load_scene
+
+SHIPPED = "ontogeny.curricula"
+OWN_KEYS = ("stages", "review")
+"""`--set` keys that start with one of these change the curriculum rather than the settings."""
+
+
+def load_curriculum(
+    name_or_path: str | Path, registry: Registry, changes: Mapping[str, Any] = {}
+) -> Curriculum:
+    """Return a curriculum whose trees and scenes are shipped names or absolute paths.
+
+    `changes` are dotted keys, such as `stages.grasp.budget.trials`. Every problem is raised at
+    once, those in its trees and scenes included.
+    """
+    problems: list[Problem] = []
+    data, files = read_extended(locate(name_or_path, SHIPPED), SHIPPED, problems)
+    for key, value in changes.items():
+        data = located.merged(data, _as_document(key, value, Place(f"--set {key}", None, "null")))
+    checker = _Checker(data, Place(str(files[0]), 1), registry, problems)
+    with checker.collecting():
+        curriculum = validate(data, Curriculum.model_validate, Curriculum, checker.top)
+    resolved = checker.check()
+    if problems:
+        raise BadInput(sorted(problems, key=lambda each: (each.file or "", each.line or 0)))
+    stages = {
+        name: stage.model_copy(update=resolved[name]) for name, stage in curriculum.stages.items()
+    }
+    return curriculum.model_copy(update={"stages": stages})
+
+
+def portable(file: Path, shipped: str) -> str:
+    """Name a file so that it is found from any working directory, and if shipped, anywhere."""
+    if file.parent == shipped_folder(shipped):
+        return file.stem
+    return os.path.abspath(file)  # noqa: PTH100 (resolve() would follow links out of the project)
+
+
+def _as_document(dotted: str, value: Any, place: Place) -> located.Mapping:
+    key, dot, rest = dotted.partition(".")
+    if dot:
+        value = _as_document(rest, value, place)
+    elif isinstance(value, dict):
+        entries, value = value, located.Mapping()
+        for inner, item in entries.items():
+            value = located.merged(value, _as_document(inner, item, place))
+    document = located.Mapping()
+    document.put(key, value, place)
+    return document
+
+
+class _Checker:
+    """Checks what a model cannot. It reads the raw data, so one mistake does not hide others."""
+
+    def __init__(
+        self, data: located.Mapping, top: Place, registry: Registry, problems: list[Problem]
+    ) -> None:
+        self.data, self.top, self.registry, self.problems = data, top, registry, problems
+        stages = data.get("stages")
+        fit = isinstance(stages, dict) and len(stages) <= MAX_STAGES
+        self.stages: dict[str, Any] = stages if isinstance(stages, dict) and fit else {}
+
+    @contextmanager
+    def collecting(self, *path: str | int) -> Iterator[None]:
+        """Keep the problems raised inside. Those that have no place are given that of `path`."""
+        try:
+            yield
+        except BadInput as error:
+            here = self.place(*path)
+            self.problems += [p if p.file else here.problem(p.message) for p in error.problems]
+
+    def place(self, *path: str | int) -> Place:
+        return located.place_of(self.data, path, self.top)
+
+    def complain(self, message: str, *path: str | int) -> None:
+        self.problems.append(self.place(*path).problem(message))
+
+    def check(self) -> dict[str, dict[str, str]]:
+        """Return the portable names of each stage's tree and scene."""
+        self.settings("settings")
+        self.prerequisites()
+        return {
+            name: self.stage(name, raw)
+            for name, raw in self.stages.items()
+            if isinstance(raw, dict)
+        }
+
+    def settings(self, *path: str) -> None:
+        found: Any = self.data
+        for step in path:
+            found = found.get(step)
+        for key, value in _dotted(found) if isinstance(found, dict) else ():
+            with self.collecting(*path, *key):
+                override(Settings(), {".".join(key): value}, self.place(*path, *key))
+
+    def prerequisites(self) -> None:
+        graph: dict[str, list[str]] = {}
+        present = [name for name, raw in self.stages.items() if raw is not None]
+        for name in present:
+            raw = self.stages[name]
+            after = raw.get("after") if isinstance(raw, dict) else None
+            graph[name] = []
+            for at, parent in enumerate(after if isinstance(after, list) else [after]):
+                if not isinstance(parent, str | int):
+                    continue
+                path = ("stages", name, "after", at)
+                parent = self.place(*path).text or str(parent) if type(parent) is int else parent
+                if parent in present:
+                    graph[name].append(str(parent))
+                    continue
+                fix = suggest(str(parent), [other for other in present if other != name])
+                if "," in str(parent):
+                    fix = f"write several as a list: [{parent}]"
+                self.complain(f"'{name}' comes after '{parent}', which is no stage; {fix}", *path)
+        try:
+            TopologicalSorter(graph).prepare()
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+            # The link to blame is most likely one that this file adds to what it extends.
+            own = [n for n in cycle if self.place("stages", n, "after").file == self.top.file]
+            message = f"these stages wait for each other: {' after '.join(cycle)}; remove one link"
+            self.complain(message, "stages", min(own or cycle, key=present.index), "after")
+
+    def stage(self, name: str, raw: dict[str, Any]) -> dict[str, str]:
+        here = ("stages", name)
+        self.settings(*here, "settings")
+        files: dict[str, str] = {}
+        reported = None
+        if isinstance(raw.get("scene"), str):
+            with self.collecting(*here, "scene"):
+                files["scene"] = self.locate(raw["scene"], "ontogeny.scenes", *here, "scene")
+                load_scene(files["scene"])
+        if isinstance(raw.get("tree"), str):
+            inputs = located.plain(raw["inputs"]) if isinstance(raw.get("inputs"), dict) else {}
+            with self.collecting(*here, "inputs"):
+                files["tree"] = self.locate(raw["tree"], "ontogeny.trees", *here, "tree")
+                reported = load_tree(files["tree"], Context(), self.registry, inputs).measures
+        try:
+            stage = Stage.model_validate(located.plain(raw))
+        except ValueError:
+            return files  # The curriculum's own validation has said why.
+        self.measures(stage.gate, reported, *here, "pass")
+        self.attainable(name, stage)
+        return files
+
+    def locate(self, name: str, shipped: str, *path: str) -> str:
+        return portable(locate(name, shipped, self.place(*path)), shipped)
+
+    def measures(self, gate: Gate, reported: set[str] | None, *path: str | int) -> None:
+        """Catch a criterion on a measure that the tree will never report."""
+        built_in = [field.alias or key for key, field in Gate.model_fields.items()]
+        for measure in gate.measures:
+            if reported is None:
+                unknown = (
+                    suggest(measure, [SUCCESS_RATE], "no") != "no" and "suc" in measure.lower()
+                )
+            else:
+                unknown = measure not in reported
+            if unknown:
+                fix = suggest(measure, [*sorted(reported or ()), *built_in])
+                self.complain(f"the tree reports no measure '{measure}'; {fix}", *path, measure)
+        for key, branches in (("all", gate.all_of), ("any", gate.any_of)):
+            for at, branch in enumerate(branches or []):
+                self.measures(branch, reported, *path, key, at)
+
+    def attainable(self, name: str, stage: Stage) -> None:
+        for criterion in criteria_of(stage.gate).leaves():
+            if isinstance(criterion, Quality) and criterion.fewest_trials() >= REMEMBERED:
+                message = (
+                    f"even {REMEMBERED} flawless trials, the most that count, could not show "
+                    f"this of {criterion.name}; ask for a lower rate or confidence"
+                )
+                self.complain(message, "stages", name, "pass", criterion.name)
+
+
+def _dotted(settings: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            yield from (((key, *rest), item) for rest, item in _dotted(value))
+        else:
+            yield (key,), located.plain(value)

@@ -1,0 +1,190 @@
+"""Take a robot through a curriculum, one trial at a time, on the record of a run."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from py_trees.common import Status
+
+from ontogeny.agent.curriculum.evidence import Trial
+from ontogeny.agent.curriculum.loading import OWN_KEYS, load_curriculum
+from ontogeny.agent.curriculum.model import Curriculum, Stage
+from ontogeny.agent.curriculum.progress import ACTIONS, Change, Progress, Turn
+from ontogeny.agent.runs.folder import Run
+from ontogeny.agent.runtime.agent import Agent
+from ontogeny.agent.runtime.settings import Settings
+from ontogeny.behaviours.engine.context import TICK_S, Context
+from ontogeny.behaviours.engine.loader import load_tree
+from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.hardware.documents import BadInput, override
+from ontogeny.hardware.sim.scene import load_scene
+
+if TYPE_CHECKING:
+    from ontogeny.agent.evaluation import Examiner
+    from ontogeny.agent.runtime.being import Being
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A checked curriculum, with the settings that the person laid over it."""
+
+    curriculum: Curriculum
+    changes: dict[str, Any]
+
+    @classmethod
+    def load(cls, name: str | Path, changes: Mapping[str, Any], registry: Registry) -> Plan:
+        """`changes` are the pairs of `--set`, for the curriculum and the settings alike."""
+        own = {key: value for key, value in changes.items() if key.split(".")[0] in OWN_KEYS}
+        settings = {key: value for key, value in changes.items() if key not in own}
+        override(Settings(), settings)
+        return cls(load_curriculum(name, registry, own), settings)
+
+    def settings(self, stage: Stage | None = None) -> Settings:
+        settings = Settings()
+        for layer in (self.curriculum.settings, stage.settings if stage else {}, self.changes):
+            settings = override(settings, layer)
+        return settings
+
+    def needs_robot(self, registry: Registry) -> bool:
+        return any(
+            stage.scene or load_tree(stage.tree, Context(), registry, stage.inputs).needs_robot
+            for stage in self.curriculum.stages.values()
+        )
+
+
+@dataclass(frozen=True)
+class News:
+    """What one step brought: perhaps a trial, and the transitions that followed."""
+
+    changes: list[Change]
+    turn: Turn | None = None
+    trial: Trial | None = None
+
+
+class School:
+    def __init__(self, run: Run, registry: Registry) -> None:
+        """Give birth to the robot of a new run, or bring back the one of its last checkpoint."""
+        self.run, self.registry = run, registry
+        manifest, saved = run.manifest, run.restored
+        self.plan = Plan.load(manifest.arguments["curriculum"], manifest.arguments["set"], registry)
+        self.being: Being | None = None
+        if manifest.body:
+            from ontogeny.agent.runtime import being
+
+            settings = self.plan.settings()
+            self.being = being.Being.born(manifest.body, manifest.seed, settings, registry.modules)
+        if saved:
+            self.progress = Progress.restore(saved["curriculum"])
+            if self.being:
+                self.being.restore(saved["being"])
+        else:
+            self.progress = Progress.begin(self.plan.curriculum, self._impossible())
+        self.agent = Agent(self.being, run.log)
+        self.agent.watchers.append(self._watch)
+        self._noted: Counter[str] = Counter()
+        self._examiner: Examiner | None = None
+
+    def attend(self, until: str | None = None) -> Iterator[News]:
+        """Make trials until none is left, or `until` is passed. Stopping early changes nothing."""
+        if not self.run.restored:
+            yield News(self._commit())
+        if until == self.progress.order[-1]:
+            until = None
+        while True:
+            while self._obey():
+                yield News(self._commit())
+            turn = self.progress.next()
+            if turn is None or (until and self.progress.complete(until)):
+                return
+            trial = self._try(turn)
+            self.progress.record(turn, trial)
+            yield News(self._commit(), turn, trial)
+
+    def _impossible(self) -> dict[str, str]:
+        being, stages = self.being, self.plan.curriculum.stages
+        return {name: why for name in stages if being and (why := being.cannot(name))}
+
+    def _obey(self) -> bool:
+        """Carry out what people have asked through the inbox. Return whether they asked."""
+        entries = [entry for entry in self.run.take_inbox() if entry.kind in ACTIONS]
+        for entry in entries:
+            try:
+                self.progress.act(entry.kind, **entry.details)
+            except BadInput as error:
+                # It made sense when it was posted, but the robot has moved on since.
+                refusal = Change(entry.details["stage"], "refused", {"why": str(error)})
+                self.progress.changes.append(refusal)
+        return bool(entries)
+
+    def _try(self, turn: Turn) -> Trial:
+        stage, context = self.plan.curriculum.stages[turn.stage], self.agent.context
+        if not turn.probe and not self.progress.standings[turn.stage].evidence.trials:
+            self.run.log.stage(turn.stage, "started")
+        self.run.log.begin_trial(turn.stage, probe=turn.probe)
+        context.locked = self.progress.locks()
+        context.measures.clear()
+        self._noted.clear()
+        if self.being:
+            from ontogeny.agent.evaluation import examiner_for
+
+            self.being.apply(self.plan.settings(stage))
+            self.being.set_scene(load_scene(stage.scene) if stage.scene else None)
+            self._examiner = examiner_for(turn.stage, self.being, self.registry.modules)
+
+        tree = load_tree(stage.tree, context, self.registry, stage.inputs)
+        allowed = max(1, round(min(stage.budget.trial_seconds / TICK_S, 1e15)))
+        status, ticks = Status.RUNNING, 0
+        while status == Status.RUNNING and ticks < allowed:
+            status = self.agent.tick(tree)
+            ticks += 1
+        reason = tree.reason if status == Status.FAILURE else ""
+        if status == Status.RUNNING:
+            self.agent.halt(tree)
+            reason = f"still running after its {stage.budget.trial_seconds:g} s (trial_seconds)"
+
+        trial = Trial(
+            success=status == Status.SUCCESS,
+            seconds=ticks * TICK_S,
+            measures={name: v for name, v in context.measures.items() if math.isfinite(v)},
+            events=self._noted,
+            reason=reason,
+        )
+        referee = self._examiner.score() if self._examiner else None
+        self.run.log.end_trial(trial.success, trial.measures, referee, trial.reason)
+        return trial
+
+    def _watch(self, notes: list[tuple[str, dict[str, Any]]]) -> None:
+        for kind, _ in notes:
+            self._noted[kind] += 1
+        if self._examiner:
+            self._examiner.watch(notes)
+
+    def _commit(self) -> list[Change]:
+        changes, self.progress.changes = self.progress.changes, []
+        for change in changes:
+            self.run.log.stage(change.stage, change.happened, **change.details)
+        being = self.being
+        self.run.checkpoint(
+            {
+                "curriculum": self.progress.state(),
+                "being": being.state() if being else None,
+                "postures": being.postures if being else 0,
+            },
+            brain=being.brain() if being else None,
+            passed=self.progress.named("passed"),
+            locked=self.progress.locks(),
+        )
+        return changes
+
+
+def conduct(run: Run, plugins: Sequence[str | Path], until: str | None = None) -> Progress:
+    """Raise the robot of a run in silence, from birth or from its last checkpoint."""
+    school = School(run, Registry(plugins))
+    for _ in school.attend(until):
+        pass
+    return school.progress
