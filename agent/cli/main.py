@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 import typer
 
-from ontogeny.agent.cli import evaluate, log, output, run, stages
+from ontogeny.agent.cli import evaluate, log, output, replay, run, stages
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -31,6 +31,7 @@ app.command()(stages.promote)
 app.command()(stages.demote)
 app.command()(evaluate.evaluate)
 app.add_typer(log.app, name="log")
+app.command()(replay.replay)
 
 
 def invoke(arguments: Sequence[str]) -> int:

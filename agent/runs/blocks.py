@@ -133,6 +133,12 @@ class Block:
         return json.loads(self._unpack(self.packed_changes))
 
     @cached_property
+    def failures(self) -> dict[int, list[Failure]]:
+        """The failures of each tick."""
+        standing, ticks = self.opening(), zip(self.ticks, self.changes, strict=True)
+        return {tick: standing.apply(tick, changes) for tick, changes in ticks}
+
+    @cached_property
     def motion(self) -> NDArray[np.float64]:
         numbers = np.frombuffer(self._unpack(self.packed_motion), "<f8")
         return numbers.reshape(len(self.ticks), len(numbers) // len(self.ticks))

@@ -41,7 +41,8 @@ class Standing:
     def apply(self, tick: int, changes: Changes) -> list[Failure]:
         """Move on by one tick, and return its failures."""
         began, failures = self.began, []
-        for order, (node, reason, read) in enumerate(changes.get("failed", ())):
+        for order, entry in enumerate(changes.get("failed", ())):
+            node, reason, read = self.failure[entry][:3] if isinstance(entry, int) else entry
             failure = Failure(node, reason, read, tick, order, began.get(node, tick))
             self.failure[node] = failure
             failures.append(failure)

@@ -74,7 +74,9 @@ def _step(log: Log, block: Block, tick: int) -> Row:
     """Return a tick's changes, with paths in place of the ids that belong to one log."""
     changes = dict(block.changes[tick - block.first_tick])
     changes["status"] = {log.node(c >> 2).path: c & 3 for c in changes.get("status", ())}
-    changes["failed"] = [(log.node(n).path, *rest) for n, *rest in changes.get("failed", ())]
+    changes["failed"] = [
+        (log.node(one.node).path, one.reason, one.read) for one in block.failures.get(tick, ())
+    ]
     changes["layout"] = [(log.node(n).path, log.node(n).kind) for n in changes.get("layout", ())]
     return changes | {"motion": block.motion[tick - block.first_tick].tobytes().hex()}
 

@@ -26,6 +26,7 @@ class TreeWatcher:
         """The log's id of each of the tree's nodes."""
         self._identify = identify
         self._statuses: list[Any] = []
+        self._failures: dict[int, tuple[str, dict[str, Any], str]] = {}
         self._blackboard: dict[str, str] = {}
         self._measures: dict[str, float] = {}
 
@@ -46,10 +47,7 @@ class TreeWatcher:
         if changed:
             changes["status"] = changed
         if journal.failures:
-            changes["failed"] = [
-                (self.ids[at], plain(reason), plain(read) if read else {})
-                for at, reason, read in journal.failures
-            ]
+            changes["failed"] = [self._failure(*failure) for failure in journal.failures]
         if journal.writes and (wrote := self._news(journal.writes)):
             changes["wrote"] = wrote
         if context.measures != self._measures:
@@ -58,6 +56,17 @@ class TreeWatcher:
         if context.notes:
             changes["notes"] = [(kind, plain(details)) for kind, details in context.notes]
         return changes
+
+    def _failure(self, index: int, reason: str, read: dict[str, Any]) -> Any:
+        """Describe a failure, or just name the node if it has failed as it did last time."""
+        id_ = self.ids[index]
+        last = self._failures.get(id_)
+        # A node that read no variable hands over the same constant parameters each time.
+        if last and read is last[1] and reason == last[0]:
+            return id_
+        described = id_, plain(reason), plain(read)
+        self._failures[id_] = reason, read, repr(described)
+        return id_ if last and last[2] == self._failures[id_][2] else described
 
     def _reshape(self, statuses: list[Any]) -> list[int]:
         before = {id_: _CODES[was.name] for id_, was in zip(self.ids, self._statuses, strict=True)}

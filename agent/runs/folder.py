@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from datetime import datetime
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from types import TracebackType
@@ -48,8 +49,6 @@ _MADE_AT_BIRTH = {LOCK, UNBORN, MANIFEST, STARTING_BRAIN, store.LOG, inbox.INBOX
 class Run:
     """Use it in a `with`: inside, every document that is read is the run's own copy."""
 
-    WRITER: type[LogWriter] = LogWriter
-
     def __init__(self, path: Path, lock: BaseFileLock) -> None:
         self.path = path
         self._cleanup = ExitStack()
@@ -60,11 +59,10 @@ class Run:
             self.restored: State | None = last.state if last else None
             """What was last given to `checkpoint`, or None to begin from birth."""
             last = last or Checkpoint()
-            self._passed = last.passed
+            self._passed, self._position = last.passed, (last.tick, last.log)
             self._inbox = inbox.Inbox(path, last.inbox)
             self._cleanup.callback(self._inbox.close)
             self._copies = Copies(path, self.manifest)
-            self.log = self.WRITER(path / store.LOG, last.tick, last.log)
         except BaseException:
             self._cleanup.close()
             raise
@@ -120,6 +118,11 @@ class Run:
         manifest.require_plugins(plugins)
         return cls(path, lock_run(path))
 
+    @cached_property
+    def log(self) -> LogWriter:
+        """Opened at first use, so a resume that is refused sets nothing aside."""
+        return LogWriter(self.path / store.LOG, *self._position)
+
     def __enter__(self) -> Self:
         self._cleanup.callback(disk.reset, disk.set(self._copies))
         return self
@@ -128,6 +131,8 @@ class Run:
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
         with self._cleanup:
+            if "log" not in vars(self):
+                return
             if error is None:
                 self.log.close("finished")
                 return
@@ -141,7 +146,7 @@ class Run:
 
     def take_inbox(self) -> list[inbox.Entry]:
         """Return, and log, what has arrived since last time."""
-        entries = self._inbox.take()
+        entries = self._inbox.take(hurried=self.log.trial is not None)
         for entry in entries:
             self.log.received(entry)
         return entries

@@ -76,8 +76,10 @@ class Inbox:
         self._database = SCHEMA.write(self._path)
         self._due = 0.0
 
-    def take(self) -> list[Entry]:
-        if (now := time.monotonic()) < self._due:
+    def take(self, hurried: bool) -> list[Entry]:
+        """A `hurried` caller, which may ask at every tick, is answered 50 times a second."""
+        now = time.monotonic()
+        if hurried and now < self._due:
             return []
         self._due = now + POLL_S
         if taken := _after(self._database, self._path, self.position):

@@ -45,6 +45,7 @@ def replay(
     first: int = 0,
     last: int | None = None,
     spectator: Spectator | None = None,
+    announce: Callable[[str], None] = lambda _: None,
 ) -> Row:
     """Re-run from the newest revision at or before tick `first`, and compare the two logs."""
     manifest = read_manifest(run)
@@ -59,6 +60,7 @@ def replay(
                 named.block_at(first if last is None else last)
             end = original.span.stop if last is None else last + 1
             start = _prepare(run, again, first)
+            announce(f"Replaying ticks {start} to {end - 1} of {run}")
             try:
                 with _Rerun(run, again, original, end, spectator) as rerun:
                     conduct(rerun, plugins)
@@ -74,6 +76,7 @@ def replay(
     changed = {name: [was, now.get(name)] for name, was in manifest.versions.items()}
     return result | {
         "matches": result["identical"],
+        "plugins": manifest.plugins,
         "from_tick": start,
         "ticks": end - start,
         "changed_versions": {name: pair for name, pair in changed.items() if pair[0] != pair[1]},
@@ -125,7 +128,6 @@ class _Witness(LogWriter):
 class _Rerun(Run):
     """A run whose inbox is the original's log, and which saves nothing but its own log."""
 
-    WRITER = _Witness
     log: _Witness
 
     def __init__(
@@ -133,6 +135,7 @@ class _Rerun(Run):
     ) -> None:
         super().__init__(path, lock_run(path))
         self._copies = Copies(run, self.manifest, sealed=True)
+        self.log = _Witness(path / store.LOG, *self._position)
         self.log.end, self.log.spectator = end, spectator
         with Log(path) as log:
             self.log.events = len(log.events())

@@ -165,6 +165,22 @@ def diff(result: Row, a: str, b: str) -> str:
     return _joined(lines + _shortened(_table([("what", a, b), *rows])))
 
 
+def replay(result: Row) -> str:
+    start = result["from_tick"]
+    if result["matches"]:
+        lines = [
+            f"The replay matches: ticks {start} to {start + result['ticks'] - 1} are identical."
+        ]
+    else:
+        lines = [diff(result, "recorded", "replayed")]
+        changed = [(name, *pair) for name, pair in result["changed_versions"].items()]
+        if result["plugins"]:
+            lines.append("\nIf a plugin has been edited since the run, that may be why.")
+        if changed:
+            lines.append(_joined(_section("Changed since the run", ("", "then", "now"), changed)))
+    return "\n".join(lines + [f"Video: {result['video']}"] * bool(result["video"]))
+
+
 def _apart(a: Any, b: Any) -> tuple[str, str]:
     """Show two values, with all their digits if they would otherwise look alike."""
     if _value(a) == _value(b):

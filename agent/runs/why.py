@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from ontogeny.agent.runs import moments
@@ -147,10 +147,9 @@ class _Tracer:
             if tick in ticks:
                 return found
         block = self._log.block_at(tick)
-        standing, failures = block.opening(), defaultdict(list)
-        for at, changes in zip(block.ticks, block.changes, strict=True):
-            for failure in standing.apply(at, changes):
-                failures[failure.node].append(failure)
+        failures = defaultdict(list)
+        for failure in chain.from_iterable(block.failures.values()):
+            failures[failure.node].append(failure)
         return self._blocks.setdefault(block.ticks, (block.opening(), failures))
 
 

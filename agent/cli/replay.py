@@ -1,0 +1,50 @@
+"""`ontogeny replay`."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ontogeny.agent.cli.log import First, Last, RunPath
+from ontogeny.agent.cli.output import Json, Plugins, finish, progress
+
+
+def replay(
+    run: RunPath,
+    first: First = None,
+    last: Last = None,
+    video: Annotated[
+        Path | None, typer.Option(metavar="FILE.mp4", help="Film the ticks from --from to --to.")
+    ] = None,
+    speed: Annotated[
+        int, typer.Option(min=1, max=1000, help="Film this many times faster than life.")
+    ] = 1,
+    plugins: Plugins = None,
+    as_json: Json = False,
+) -> None:
+    """Do a simulated run again from its manifest, and confirm that it matches its log."""
+    from ontogeny.agent.runs import filming, text
+    from ontogeny.agent.runs import replay as replays
+    from ontogeny.agent.runs.manifest import read_manifest
+    from ontogeny.agent.runtime.signals import Stopped, stop_on_signals
+
+    conduct: replays.Conductor
+    if read_manifest(run).kind == "run":
+        from ontogeny.agent.curriculum import school
+
+        conduct = school.conduct
+    else:
+        from ontogeny.agent.authoring import play
+
+        conduct = play.perform
+    camera = filming.camera(video, first or 0, speed) if video else nullcontext()
+    try:
+        with stop_on_signals(), camera as spectator:
+            result = replays.replay(
+                run, conduct, plugins or [], first or 0, last, spectator, progress
+            )
+    except Stopped as stop:
+        finish({"identical": None, "matches": None}, f"The replay was {stop}.", False, as_json)
+    result["video"] = video and str(video)
+    finish(result, text.replay(result), result["matches"], as_json)
