@@ -17,7 +17,10 @@ _LEAD = 2.0
 
 
 class WiggleHead(RobotLeaf):
-    """Turn each head joint alone to either side, and note how the toys shift in each eye."""
+    """Turn each head joint alone to either side, and note how the toys shift in each eye.
+
+    Fixed cameras cannot turn, so the caregiver is asked to move the toys instead.
+    """
 
     stage = "foveation"
 
@@ -28,6 +31,9 @@ class WiggleHead(RobotLeaf):
         if len(toys) < 3:
             raise Failure(f"both eyes see {len(toys)} toys, and need three to learn from")
         mind.note_toys(toys)
+        if not anatomy.head:
+            yield from self.request("set_out")
+            mind.note_toys(mind.number_toys())
         for joint, position in wiggles(anatomy, anatomy.head, np.full(len(anatomy.head), _WIGGLE)):
             posture = anatomy.rest.copy()
             posture[joint] = position

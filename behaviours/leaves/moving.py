@@ -1,7 +1,7 @@
 """What every robot leaf can do: move, look, and ask. Each method takes ticks; `yield from` it."""
 
 from collections.abc import Generator, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -26,7 +26,7 @@ ARM_PACE = 0.5
 class RobotLeaf(Leaf):
     abstract = True
     needs_robot = True
-    measures = ()
+    measures: ClassVar[tuple[str, ...] | None] = ()
 
     @property
     def eyes(self) -> BodyModel:

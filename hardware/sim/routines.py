@@ -10,8 +10,6 @@ from ontogeny.hardware.sim.caregiver import RefusalError, Routine, Steps
 from ontogeny.hardware.sim.figure import SHOULDERS, arm_towards
 from ontogeny.hardware.sim.world import PERIOD
 
-_GRIP = np.array([0.03, 0.012, 0.048])
-"""From a toy's centre to that of the hand that holds it, from the far side and above [m]."""
 _DRAWS = 400
 
 
@@ -19,6 +17,11 @@ def _eased(seconds: float) -> Array:
     """Return the share of a smooth movement that is done at each of its ticks."""
     ticks = max(round(seconds / PERIOD), 1)
     return (1 - np.cos(np.pi * np.arange(1, ticks + 1) / ticks)) / 2
+
+
+def _turned(yaw: float) -> Array:
+    cosine, sine = np.cos(yaw), np.sin(yaw)
+    return np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
 
 
 class SetOut(Routine):
@@ -55,19 +58,28 @@ class MakeRoom(Routine):
 
 
 class _AtTable(Routine):
-    """A routine in which the caregiver stands across the table and handles toys."""
+    """A routine in which the caregiver handles toys, keeping out of the cameras' way."""
 
     def come(self) -> None:
         area = self.world.body.play_area
-        self.shoulder = np.array([area.x[1] + 0.3, np.mean(area.y) + 0.05, 0.36])
-        self.hand = self.home = self.shoulder + np.array([-0.1, 0.2, -0.2])
+        middle = np.array([np.mean(area.x), np.mean(area.y), 0])
+        beyond = np.sign(middle[0] - self.caregiver.robot.view(0).position[0])
+        # Across the table, unless the cameras are there; then at the robot's left.
+        self.yaw = np.pi if beyond > 0 else -np.pi / 2
+        ahead, right = _turned(self.yaw)[:, 0], -_turned(self.yaw)[:, 1]
+        depth = np.ptp(area.x if beyond > 0 else area.y) / 2
+        self.shoulder = middle - (depth + 0.24) * ahead + 0.05 * right + [0, 0, 0.33]
+        self.hand = self.home = self.shoulder + 0.05 * ahead + 0.2 * right + [0, 0, -0.17]
+        self.elbow_side = right - 0.3 * ahead + [0, 0, 0.6]
+        self.grip = np.array([0.03 * beyond, 0.012, 0.048])
+        """From a toy's centre to that of the hand that holds it [m]."""
 
     def hold(self, hand: Array, toy: str | None) -> None:
         self.hand = hand
-        arm = arm_towards(self.shoulder, hand, elbow_side=np.array([0.3, 1, 0.6]))
-        self.world.show_figure(self.shoulder, np.pi, *arm)
+        arm = arm_towards(self.shoulder, hand, self.elbow_side)
+        self.world.show_figure(self.shoulder, self.yaw, *arm)
         if toy:
-            self.world.put_toy(toy, hand - _GRIP)
+            self.world.put_toy(toy, hand - self.grip)
 
     def glide(self, end: Array, toy: str | None = None, arc: float = 0.0) -> Steps:
         start = self.hand
@@ -93,7 +105,7 @@ class WaveToy(_AtTable):
         if toy not in self.world.pieces:
             raise RefusalError(f"there is no {toy} toy to wave")
         self.come()
-        start = self.world.toy_centre(toy) + _GRIP
+        start = self.world.toy_centre(toy) + self.grip
         sway = self.chance.choice([-1, 1]) * self.chance.uniform(0.04, 0.07)
         for share in _eased(float(self.details.get("seconds", 2.0))):
             rise = np.sin(np.pi * share)
@@ -112,9 +124,9 @@ class ShowTask(_AtTable):
         self.caregiver.shown = script
         self.come()
         for move, end in zip(script.moves, ends, strict=True):
-            yield from self.glide(self.world.toy_centre(move.toy) + _GRIP, arc=0.05)
+            yield from self.glide(self.world.toy_centre(move.toy) + self.grip, arc=0.05)
             yield from self.pause(move.toy)
-            yield from self.glide(end + _GRIP, move.toy, arc=0.08)
+            yield from self.glide(end + self.grip, move.toy, arc=0.08)
             yield from self.pause(move.toy)
         yield from self.glide(self.home, arc=0.05)
         self.world.hide_figure()
@@ -204,7 +216,7 @@ class Stance:
     def __init__(self, chance: np.random.Generator) -> None:
         self.yaw = np.pi + chance.uniform(-0.4, 0.4)
         middle = np.array([chance.uniform(1.35, 1.55), chance.uniform(-0.15, 0.15), 0.41])
-        self.shoulder = middle - self._turn() @ [0, SHOULDERS / 2, 0]
+        self.shoulder = middle - _turned(self.yaw) @ [0, SHOULDERS / 2, 0]
         self.angles, self.gesturing = self.draw(chance), False
 
     @staticmethod
@@ -223,11 +235,7 @@ class Stance:
 
     def in_world(self) -> tuple[Array, float, Array, Array]:
         upper, fore = self.limbs()
-        return self.shoulder, self.yaw, self._turn() @ upper, self._turn() @ fore
-
-    def _turn(self) -> Array:
-        cosine, sine = np.cos(self.yaw), np.sin(self.yaw)
-        return np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
+        return self.shoulder, self.yaw, _turned(self.yaw) @ upper, _turned(self.yaw) @ fore
 
 
 ROUTINES: tuple[type[Routine], ...] = (
