@@ -83,7 +83,7 @@ def run(
     result = status.as_json() | {"summary": summary, "wall_s": wall_s, "report": str(report)}
     lines = [
         summary,
-        f"{clock(result['robot_s'])} of robot time, in {clock(wall_s)}. Report: {report}",
+        f"{clock(status.robot_s)} of robot time, in {clock(wall_s)}. Report: {report}",
     ]
     if not graduated:
         options = "".join(f" --plugin {plugin}" for plugin in asked.plugins)

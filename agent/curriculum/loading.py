@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.documents import BadInput, Place, Problem, locate, located, override, suggest
 from ontogeny.hardware.documents.files import read_extended, shipped_folder
+from ontogeny.hardware.documents.problems import closest
 from ontogeny.hardware.documents.validation import validate
 from ontogeny.hardware.sim.scene import load_scene
 
@@ -81,12 +83,14 @@ class _Checker:
 
     @contextmanager
     def collecting(self, *path: str | int) -> Iterator[None]:
-        """Keep the problems raised inside. Those that have no place are given that of `path`."""
+        """Keep the problems raised inside. Those that have no line are given that of `path`."""
         try:
             yield
         except BadInput as error:
             here = self.place(*path)
-            self.problems += [p if p.file else here.problem(p.message) for p in error.problems]
+            self.problems += [
+                p if p.line or not path else here.problem(p.message) for p in error.problems
+            ]
 
     def place(self, *path: str | int) -> Place:
         return located.place_of(self.data, path, self.top)
@@ -97,6 +101,7 @@ class _Checker:
     def check(self) -> dict[str, dict[str, str]]:
         """Return the portable names of each stage's tree and scene."""
         self.settings("settings")
+        self.names()
         self.prerequisites()
         return {
             name: self.stage(name, raw)
@@ -111,6 +116,30 @@ class _Checker:
         for key, value in _dotted(found) if isinstance(found, dict) else ():
             with self.collecting(*path, *key):
                 override(Settings(), {".".join(key): value}, self.place(*path, *key))
+
+    def names(self) -> None:
+        """Catch a misspelt attempt to change or remove an inherited stage."""
+        whole = [
+            name for name, raw in self.stages.items() if isinstance(raw, dict) and "tree" in raw
+        ]
+        for name, raw in self.stages.items():
+            if raw is None:
+                fix = suggest(name, whole, "give it a tree and criteria, or remove the line")
+                self.complain(f"stage '{name}' is empty, and removes none; {fix}", "stages", name)
+            elif name not in whole and isinstance(raw, dict) and closest(name, whole):
+                here = self.place("stages", name)
+                self.problems[:] = [p for p in self.problems if (p.file, p.line) != here[:2]]
+                message = f"stage '{name}' is new, but has no tree; {suggest(name, whole)}"
+                self.complain(message, "stages", name)
+
+    def blanks(self, raw: Any, *path: str | int) -> None:
+        """Catch a criterion left empty, which would otherwise be no criterion at all."""
+        for step, value in raw.items() if isinstance(raw, dict) else enumerate(raw):
+            if value is None and isinstance(step, str):
+                message = f"'{step}' is empty, and removes nothing; indent its threshold under it"
+                self.complain(message, *path, step)
+            elif isinstance(value, dict | list) and (step in ("all", "any") or type(step) is int):
+                self.blanks(value, *path, step)
 
     def prerequisites(self) -> None:
         graph: dict[str, list[str]] = {}
@@ -143,6 +172,8 @@ class _Checker:
     def stage(self, name: str, raw: dict[str, Any]) -> dict[str, str]:
         here = ("stages", name)
         self.settings(*here, "settings")
+        if isinstance(raw.get("pass"), dict | list):
+            self.blanks(raw["pass"], *here, "pass")
         files: dict[str, str] = {}
         reported = None
         if isinstance(raw.get("scene"), str):
@@ -169,13 +200,9 @@ class _Checker:
         """Catch a criterion on a measure that the tree will never report."""
         built_in = [field.alias or key for key, field in Gate.model_fields.items()]
         for measure in gate.measures:
-            if reported is None:
-                unknown = (
-                    suggest(measure, [SUCCESS_RATE], "no") != "no" and "suc" in measure.lower()
-                )
-            else:
-                unknown = measure not in reported
-            if unknown:
+            # A tree that does not declare its measures may report any, bar a misspelt built-in.
+            misspelt = get_close_matches(measure.lower(), [SUCCESS_RATE], cutoff=0.9)
+            if misspelt if reported is None else measure not in reported:
                 fix = suggest(measure, [*sorted(reported or ()), *built_in])
                 self.complain(f"the tree reports no measure '{measure}'; {fix}", *path, measure)
         for key, branches in (("all", gate.all_of), ("any", gate.any_of)):

@@ -10,11 +10,12 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from ontogeny.hardware.documents import Strict
 
 MAX_STAGES = 200
+MAX_CRITERIA = 50
 MAX_TRIALS = 1_000_000
 
 
 def _as_list(value: Any) -> Any:
-    return [] if value is None else [value] if isinstance(value, str) else value
+    return [] if value is None else [value] if isinstance(value, str | int) else value
 
 
 def _one_gate_a_key(value: Any) -> Any:
@@ -25,6 +26,15 @@ def _without_nulls(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: item for key, item in value.items() if item is not None}
     return value
+
+
+def _written_as(example: str) -> BeforeValidator:
+    def check(value: Any) -> Any:
+        if not isinstance(value, Mapping | Strict):
+            raise ValueError(f"this takes a mapping; write it as {example}")
+        return value
+
+    return BeforeValidator(check)
 
 
 def _share(value: Any) -> Any:
@@ -49,7 +59,8 @@ class _Limit(Strict):
     def _has_a_direction(cls, value: Any) -> Any:
         if isinstance(value, int | float | str):
             ways = [way for way in ("at_most", "at_least") if way in cls.model_fields]
-            fixes = " or ".join(f"{{{way}: {value}}}" for way in ways)
+            number = "NUMBER" if isinstance(value, str) else value
+            fixes = " or ".join(f"{{{way}: {number}}}" for way in ways)
             raise ValueError(f"a criterion needs a direction; write {fixes}")
         return value
 
@@ -121,7 +132,21 @@ class Gate(Strict):
             raise ValueError(
                 "there is no criterion; add one, such as success_rate: {at_least: 0.8}"
             )
+        for wrong, right in (("or", "any"), ("and", "all")):
+            if isinstance(value, dict) and wrong in value:
+                raise ValueError(f"criteria are not joined with '{wrong}'; write '{right}'")
         return value
+
+    @model_validator(mode="after")
+    def _is_small_enough(self) -> Self:
+        if self._size() > MAX_CRITERIA:
+            raise ValueError(f"more than {MAX_CRITERIA} criteria and groups; split the stage")
+        return self
+
+    def _size(self) -> int:
+        branches = (self.all_of or []) + (self.any_of or [])
+        own = len(self.measures) or 1
+        return own + sum(branch._size() for branch in branches)
 
     @property
     def measures(self) -> dict[str, Measure]:
@@ -149,7 +174,9 @@ class Stage(Strict):
     scene: str | None = Field(default=None, description="What is set out: a name, or a file.")
     settings: dict[str, Any] = Field(default={}, description="Settings for this stage's trials.")
     gate: Gate = Field(alias="pass", description="What promotes the robot.")
-    budget: Budget = Field(default=Budget(), description="When to give up.")
+    budget: Annotated[Budget, _written_as("{trials: 60}")] = Field(
+        default=Budget(), description="When to give up."
+    )
 
 
 class Review(Strict):
@@ -164,7 +191,9 @@ class Review(Strict):
 class Curriculum(Strict):
     description: str = Field(default="", description="What the curriculum is for.")
     settings: dict[str, Any] = Field(default={}, description="Settings for every stage.")
-    review: Review = Field(default=Review(), description="How passed stages are probed again.")
+    review: Annotated[Review, _written_as("{every: 12}, or {every: null} for no probes")] = Field(
+        default=Review(), description="How passed stages are probed again."
+    )
     stages: Annotated[dict[str, Stage], BeforeValidator(_without_nulls)] = Field(
         min_length=1,
         max_length=MAX_STAGES,

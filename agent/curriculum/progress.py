@@ -21,7 +21,7 @@ StageState = Literal["locked", "learning", "passed", "failed", "skipped"]
 ACTIONS = ("hold", "release", "promote", "demote", "extend")
 """What a person can do to a stage."""
 
-_TRANSITIONS = [
+_TRANSITIONS: list[Any] = [
     ["unlocked", "locked", "learning"],
     ["locked", ["learning", "failed"], "locked"],
     ["passed", "learning", "passed"],

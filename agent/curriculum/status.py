@@ -56,6 +56,10 @@ class RunStatus:
         self.pending.append({"action": action, **details})
 
     @property
+    def robot_s(self) -> float:
+        return round(self.ticks * TICK_S, 3)
+
+    @property
     def headline(self) -> str:
         progress = self.progress
         if progress.graduated:
@@ -94,7 +98,7 @@ class RunStatus:
             "live": self.live,
             "summary": self.headline,
             "ticks": self.ticks,
-            "robot_s": round(self.ticks * TICK_S, 3),
+            "robot_s": self.robot_s,
             "postures": self.postures,
             "stages": [self._stage(name) for name in self.progress.order],
             "pending": self.pending,

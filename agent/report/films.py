@@ -30,11 +30,11 @@ def animate(brain: State, skill: str, seed: int) -> Animation | None:
     if not shot.spectator:
         return None
     width = shot.spectator[0].shape[1]
-    spectator, eyes = (_webp(frames, width, shot.fps) for frames in (shot.spectator, shot.eyes))
+    spectator, eyes = (webp(frames, width, shot.fps) for frames in (shot.spectator, shot.eyes))
     return Animation(skill, CAPTIONS[skill], spectator, eyes, shot.success)
 
 
-def _webp(frames: list[np.ndarray], width: int, fps: float) -> bytes:
+def webp(frames: list[np.ndarray], width: int, fps: float) -> bytes:
     size = width, round(frames[0].shape[0] * width / frames[0].shape[1])
     first, *rest = (Image.fromarray(frame).resize(size) for frame in frames)
     file = io.BytesIO()

@@ -101,7 +101,7 @@ def _stage(status: RunStatus, index: int, trials: list[Row], changes: list[Row])
         "marks": [c for c in own if c["state"] in ("passed", "promoted", "decayed", "demoted")],
         "curves": curves.curves(progress.gates[name], trials, starts) if trials else {},
         "sight": sight.read_bytes() if sight.is_file() else None,
-        "scores": _scores(trials),
+        "scores": scores(trials),
         "failures": _commonest_failures(trials),
     }
 
@@ -128,7 +128,7 @@ def _spans(trials: list[Row]) -> list[Row]:
     return spans
 
 
-def _scores(trials: list[Row]) -> Row | None:
+def scores(trials: list[Row]) -> Row | None:
     """Set the robot's account beside the referee's, over the trials that both scored."""
     judged = [t for t in trials if t["referee"] and t["referee"].get("success") is not None]
     if not judged:

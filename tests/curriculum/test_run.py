@@ -141,7 +141,7 @@ def test_a_behaviour_of_a_locked_stage_fails_with_that_reason(cli, write):
         "early.yaml",
         """
         stages:
-          first: {tree: trees/stack.yaml, pass: {success_rate: {at_least: 0.5}}, budget: {trials: 5}}
+          first: {tree: trees/stack.yaml, pass: {event: stacked}, budget: {trials: 5}}
           stack: {after: first, tree: trees/stack.yaml, pass: {trials: {at_least: 1}}}
         """,
     )
