@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
 from ontogeny.agent.runs.blocks import Block
-from ontogeny.agent.runs.changes import FAILURE, IDLE, RUNNING, STATUSES
+from ontogeny.agent.runs.changes import FAILURE, IDLE, RUNNING, STATUSES, Failure, Standing
 from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.hardware.documents import BadInput, suggest
 
 if TYPE_CHECKING:
     from ontogeny.agent.runs.reader import Log, Row
 
+Children = dict[int | None, list[int]]
 HALTED = "halted"
 """In a history, a node that went from running to idle: pre-empted, or stopped with its tree."""
 NEWSWORTHY = ("running", "success", "failure", HALTED)
@@ -50,17 +52,19 @@ def motion(log: Log, block: Block, tick: int) -> dict[str, dict[str, float]]:
 def moment(log: Log, tick: int) -> Row:
     block = log.block_at(tick)
     standing, changes = block.standing(tick), block.changes[tick - block.first_tick]
-    nodes = []
-    for id_, depth in _outline(log, standing.layout):
+    nodes, children = [], children_of(log, standing.layout)
+    for id_, depth in _outline(standing.layout[0], children):
         node, status = log.node(id_), standing.status.get(id_, IDLE)
         row: Row = {"path": node.path, "kind": node.kind, "depth": depth}
         row |= {"status": STATUSES[status], "since": standing.began.get(id_)}
         # A node may fail and be reset by its parent within one tick.
         failure = standing.failure.get(id_)
         if failure and (status == FAILURE or failure.tick == tick):
-            row |= {"reason": failure.reason, "read": failure.read, "failed_at": failure.tick}
+            reason = failure.reason or _inherited(failure, children, standing)
+            row |= {"reason": reason, "own_reason": bool(failure.reason)}
+            row |= {"read": failure.read, "failed_at": failure.tick}
         else:
-            row |= {"reason": None, "read": None, "failed_at": None}
+            row |= {"reason": None, "own_reason": False, "read": None, "failed_at": None}
         nodes.append(row)
     return {
         **heading(log, block, tick),
@@ -145,16 +149,25 @@ def running_leaves(log: Log, status: dict[int, int]) -> list[int]:
     return sorted(node for node in running if node not in parents)
 
 
+def children_of(log: Log, nodes: Iterable[int]) -> Children:
+    children: Children = defaultdict(list)
+    for node in dict.fromkeys(nodes):
+        children[log.node(node).parent].append(node)
+    return children
+
+
 def _name(path: str) -> str:
     return re.sub(r"\[\d+\]$", "", path.rpartition("/")[2])
 
 
-def _outline(log: Log, layout: list[int]) -> Iterator[tuple[int, int]]:
-    """Yield each node and its depth, depth first: nodes made at run time come last in a layout."""
-    children: dict[int | None, list[int]] = {}
-    for id_ in dict.fromkeys(layout[1:]):
-        children.setdefault(log.node(id_).parent, []).append(id_)
-    stack = [(layout[0], 0)]
-    while stack:
-        yield (top := stack.pop())
-        stack += [(child, top[1] + 1) for child in reversed(children.pop(top[0], []))]
+def _inherited(failure: Failure, children: Children, standing: Standing) -> str:
+    """Return the reason that a node passes on: that of the last of its children to fail."""
+    below = [standing.failure[c] for c in children[failure.node] if c in standing.failure]
+    last = max(below, key=lambda one: (one.tick, one.order), default=None)
+    return (last.reason or _inherited(last, children, standing)) if last else ""
+
+
+def _outline(node: int, children: Children, depth: int = 0) -> Iterator[tuple[int, int]]:
+    yield node, depth
+    for child in children[node]:
+        yield from _outline(child, children, depth + 1)

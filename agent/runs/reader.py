@@ -220,6 +220,8 @@ class Log:
     def nodes(self) -> dict[int, Node]:
         rows = self.query("SELECT id, tree, path, kind, parent FROM nodes")
         self._nodes = {row.pop("id"): Node(**row) for row in rows}
+        if not all((node.parent or 0) < id_ for id_, node in self._nodes.items()):
+            raise Damaged(self.path, "a node comes before its parent")
         return self._nodes
 
     def node(self, id_: int) -> Node:

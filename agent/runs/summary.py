@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ontogeny.agent.runs.reader import Log, Row
 
 MOST_FAILURES, MOST_OVERRUNS = 20, 5
+_NO_CHANGE = ("held", "released", "refused")
 _OF_THIS_RUN = (
     "JOIN executions ON executions.id = execution JOIN nodes ON nodes.id = node WHERE aside = ?"
 )
@@ -57,7 +58,7 @@ def _last_status(log: Log) -> str | None:
 
 
 def _stages(log: Log, trials: list[Row]) -> list[Row]:
-    states = {change["stage"]: change["state"] for change in log.stages()}
+    states = {c["stage"]: c["state"] for c in log.stages() if c["state"] not in _NO_CHANGE}
     by_stage: dict[str, list[Row]] = {name: [] for name in states}
     for trial in trials:
         by_stage.setdefault(trial["stage"], []).append(trial)
@@ -72,7 +73,7 @@ def _stages(log: Log, trials: list[Row]) -> list[Row]:
             {
                 "name": name,
                 "state": states.get(name, "started"),
-                "passed": states.get(name) == "passed",
+                "passed": states.get(name) in ("passed", "promoted"),
                 "trials": len(own),
                 "successes": sum(bool(trial["success"]) for trial in own),
                 "referee_successes": sum(map(bool, judged)) if judged else None,

@@ -82,7 +82,7 @@ def moment(facts: Row, whole: bool = True) -> str:
         name = "  " * node["depth"] + node["path"].rpartition("/")[2] if whole else node["path"]
         about = "" if node["since"] is None else f"since tick {node['since']}"
         if node["failed_at"] is not None:
-            about = _because(node)
+            about = _because(node) if node["own_reason"] or not whole else ""
             if node["status"] != "failure":
                 about = f"failed in this tick{': ' * bool(about)}{about}"
         rows.append((name, "-" if node["status"] == "idle" else node["status"], about))

@@ -90,9 +90,7 @@ class _Tracer:
     def __init__(self, log: Log, standing: Standing) -> None:
         self.earliest = max((failure.tick for failure in standing.failure.values()), default=0)
         self._log = log
-        self._children: dict[int | None, list[int]] = defaultdict(list)
-        for node in dict.fromkeys([*standing.layout, *standing.failure]):
-            self._children[log.node(node).parent].append(node)
+        self._children = moments.children_of(log, [*standing.layout, *standing.failure])
         self._blocks: dict[range, tuple[Standing, dict[int, list[Failure]]]] = {}
         self._explained: set[Place] = set()
 
