@@ -4,7 +4,9 @@ import numpy as np
 
 from ontogeny.behaviours.engine.leaf import Failure, Input, Steps
 from ontogeny.behaviours.leaves.moving import RobotLeaf
-from ontogeny.skills.control.mimic import likeness, mimic_posture
+from ontogeny.skills.arrays import Array
+from ontogeny.skills.control.mimic import ArmMap, Follower, likeness
+from ontogeny.skills.people.metrics import Metric
 from ontogeny.skills.vision.worn import WornArm
 
 _UNSEEN = np.full((2, 3), np.nan)
@@ -43,20 +45,41 @@ class WatchArm(RobotLeaf):
             mind.shown_arm = None
 
 
-class Mimic(RobotLeaf):
-    """Move as the watched one does, holding still while that is unseen. Runs until halted."""
+class FollowingLeaf(RobotLeaf):
+    """A leaf that moves the arm after a series of poses."""
 
+    abstract = True
     stage = "gesture"
 
+    def follower(self, metric: Metric = "arm") -> Follower:
+        mind = self.mind
+        return Follower(ArmMap(self.body, mind.anatomy, metric, mind.table_height), mind.strides)
+
+    def step(self, follower: Follower, limbs: Array) -> None:
+        self.send(follower.step(self.mind.posture, limbs), self.mind.anatomy.arm)
+        if follower.bound_by:
+            self.note("bound", by=follower.bound_by)
+
+
+class Mimic(FollowingLeaf):
+    """Move as the watched one does, holding still while that is unseen. Runs until halted."""
+
+    metric: Metric = Input(
+        "What to match: the whole arm, the hand's place, or its place seen from the front.",
+        default="arm",
+    )
+
     def run(self) -> Steps:
-        mind, model = self.mind, self.body
+        mind, follower = self.mind, self.follower(self.metric)
         shown, done = mind.situation.imitation = ([], [])
         while True:
             pose = mind.shown_arm
-            shown.append(_UNSEEN if pose is None else np.array([pose.upper, pose.fore]))
-            done.append(np.array(model.limb_directions(mind.observation.joints)))
+            shown.append(_UNSEEN if pose is None else pose.limbs)
+            done.append(np.array(self.body.limb_directions(mind.observation.joints)))
             if pose:
-                self.send(mimic_posture(model, mind.anatomy, mind.posture, pose), mind.anatomy.arm)
+                self.step(follower, pose.limbs)
+            else:
+                follower.wait()
             yield
 
 

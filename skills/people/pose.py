@@ -26,6 +26,10 @@ class ArmPose:
     upper: Array
     fore: Array
 
+    @property
+    def limbs(self) -> Array:
+        return np.array([self.upper, self.fore])
+
 
 def unit(vectors: ArrayLike) -> Array:
     """Normalise along the last axis. A vector of no length has no direction, and gives NaN."""
