@@ -1,5 +1,5 @@
 description: Pick a toy up, hold it, and set it down on a mat. A miss is tried again.
-inputs: {toy: any, mat: yellow}
+inputs: {toy: any, goal: yellow}
 root:
   sequence:
     - rest
@@ -13,4 +13,4 @@ root:
           sequence:
             - servo_grasp: {target: $target}
             - hold: {seconds: 2}
-            - place: {on: $mat}
+            - place: {on: $goal}

@@ -102,30 +102,39 @@ class _Reach(Examiner):
 class _Grasp(Examiner):
     stage = "grasp"
     _aloft = _longest = 0
+    _layout: dict[str, Array] | None = None
 
     def question(self, chance: np.random.Generator) -> dict[str, Any]:
-        if not self.referee.mats():
-            raise BadInput("grasp needs a mat to put the toy on; add a toy with `shape: mat`")
-        return super().question(chance) | {"mat": self.referee.mats()[0]}
+        if not self.referee.goal():
+            raise BadInput("grasp needs a spot to put the toy on; add a toy with `shape: mat`")
+        return super().question(chance) | {"goal": self.referee.goal()}
+
+    def noted(self, kind: str, details: dict[str, Any]) -> None:
+        if kind == "grasping" and self._layout is None:
+            self._layout = self.referee.objects()
 
     def watch(self, notes: Notes) -> None:
         super().watch(notes)
-        high = (
-            self.toy in self.referee.objects() and self.referee.height_above_table(self.toy) >= 0.05
-        )
-        self._aloft = self._aloft + 1 if high else 0
+        there = self.toy in self.referee.objects()
+        high = there and self.referee.height_above_table(str(self.toy)) >= 0.05
+        self._aloft = self._aloft + 1 if high and self.referee.pinching() else 0
         self._longest = max(self._longest, self._aloft)
 
     def score(self) -> Score:
-        objects = self.referee.objects()
-        mats = [objects[mat] for mat in self.referee.mats() if mat in objects]
-        if self.toy not in objects or not mats:
+        objects, goal = self.referee.objects(), self.referee.goal()
+        if self.toy not in objects or goal not in objects:
             return {"success": False, "error_mm": None, "attempts": self.closings}
-        error = float(np.linalg.norm((objects[self.toy] - mats[0])[:2]))
-        down = abs(self.referee.height_above_table(self.toy)) < 0.005 and not self._shut
+        error = float(np.linalg.norm((objects[self.toy] - objects[goal])[:2]))
+        down = abs(self.referee.gap_between(self.toy, goal)) < 0.005 and not self._shut
         held = self._longest >= round(2 / PERIOD)
-        success = held and down and error <= SPOT_TOLERANCE and self.closings <= ATTEMPTS
-        return {"success": success, "error_mm": 1000 * error, "attempts": self.closings}
+        others = [(name, at) for name, at in (self._layout or {}).items() if name != self.toy]
+        shoves = [np.linalg.norm(objects[name] - at) for name, at in others if name in objects]
+        return {
+            "success": held and down and error <= SPOT_TOLERANCE and self.closings <= ATTEMPTS,
+            "error_mm": 1000 * error,
+            "attempts": self.closings,
+            "others_moved_mm": 1000 * float(max(shoves, default=0.0)),
+        }
 
 
 class _Gesture(Examiner):

@@ -9,7 +9,7 @@ import numpy as np
 from ontogeny.agent.runtime.settings import Settings
 from ontogeny.behaviours.mind import Mind, Situation
 from ontogeny.hardware.bodies.body import Body, load_body
-from ontogeny.hardware.documents import BadInput
+from ontogeny.hardware.documents import BadInput, override
 from ontogeny.hardware.interface import BodySpec, Command, Image, Observation
 from ontogeny.hardware.sim.caregiver import Routine, SimulatedCaregiver
 from ontogeny.hardware.sim.individual import grow
@@ -86,12 +86,17 @@ class Being:
         return None
 
     def apply(self, settings: Settings) -> None:
+        self._settings = settings
         self._robot.configure(settings.body, settings.camera)
         self.caregiver.toys = settings.toys
         self.mind.learning, self.mind.grasp = settings.learning, settings.grasp
 
     def set_scene(self, scene: Scene | None) -> None:
-        self.caregiver.begin(scene or Scene())
+        scene = scene or Scene()
+        own = scene.model_dump(include={"body", "camera"}, exclude_unset=True)
+        settings = override(self._settings, own) if own else self._settings
+        self._robot.configure(settings.body, settings.camera)
+        self.caregiver.begin(scene)
         self.mind.situation = Situation()
 
     def sense(self) -> None:

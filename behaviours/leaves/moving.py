@@ -26,7 +26,7 @@ ARM_PACE = 0.5
 class RobotLeaf(Leaf):
     abstract = True
     needs_robot = True
-    measures: ClassVar[tuple[str, ...] | None] = ()
+    measures: ClassVar[tuple[str, ...]] = ()
 
     @property
     def eyes(self) -> BodyModel:

@@ -17,6 +17,12 @@ class BodySettings(Strict):
         le=20,
         description="Slip every arm joint's zero by this much, either way.",
     )
+    backlash_deg: float = Field(
+        default=0.0, ge=0, le=3, description="Play between each hinge and its encoder."
+    )
+    sag_deg: float = Field(
+        default=0.0, ge=0, le=5, description="How far gravity bends the most loaded joint at rest."
+    )
     encoder_noise: float = Field(
         default=0.0003, ge=0, le=0.05, description="Standard deviation of a hinge's encoder [rad]."
     )
@@ -29,6 +35,8 @@ class CameraSettings(Strict):
     noise: float = Field(
         default=3.0, ge=0, le=40, description="Standard deviation of a pixel, of 255."
     )
+    late_s: float = Field(default=0.0, ge=0, le=0.5, description="How old a new frame is [s].")
+    dropped: float = Field(default=0.0, ge=0, le=0.8, description="The share of frames lost.")
     covered: bool = Field(default=False, description="Put a cap on both lenses.")
 
 

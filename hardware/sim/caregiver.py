@@ -8,10 +8,10 @@ import numpy as np
 from ontogeny.hardware.bodies.settings import ToySettings
 from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.interface import Array, Reply, Request
+from ontogeny.hardware.sim.events import Happenings
 from ontogeny.hardware.sim.robot import SimulatedRobot
-from ontogeny.hardware.sim.scene import Event, Scene
-from ontogeny.hardware.sim.toys import Piece, free_spots, lay_out
-from ontogeny.hardware.sim.world import PERIOD
+from ontogeny.hardware.sim.scene import Scene
+from ontogeny.hardware.sim.toys import Piece, lay_out
 
 Steps = Generator[None, None, None]
 HAND_HEIGHT = 0.09
@@ -47,7 +47,7 @@ class SimulatedCaregiver:
         self._routines = {routine.what: routine for routine in routines}
         self._doing: Steps | None = None
         self._reply = Reply("done")
-        self._events: list[tuple[int, Event]] = []
+        self._happenings = Happenings(robot, self.scene, chance)
 
     def ask(self, request: Request) -> None:
         self.cancel()
@@ -71,15 +71,13 @@ class SimulatedCaregiver:
         """Start a scene: set it out, unless the robot's arm is where the table should go."""
         body = self.world.body
         for colour, toy in scene.toys.items():
-            if colour in body.markers:
-                raise BadInput(f"the scene has a {colour} toy, but the robot wears that colour")
             spans = (body.table.x, body.table.y)
             if toy.at and not all(a < v < b for v, (a, b) in zip(toy.at, spans, strict=True)):
                 raise BadInput(f"the {colour} toy is off the table, whose x and y span {spans}")
         self.cancel()
         self.scene, self.shown = scene, None
-        starts = [(self.world.ticks + round(event.at_s / PERIOD), event) for event in scene.events]
-        self._events = sorted(starts, key=lambda start: start[0])
+        self._happenings = Happenings(self.robot, scene, self.chance)
+        self.world.light, self.world.tablecloth = scene.light, scene.tablecloth
         if not scene.table:
             self.world.furnish(False, [])
         elif self.table_fits():
@@ -104,16 +102,4 @@ class SimulatedCaregiver:
                 self._doing, self._reply = None, Reply("done")
             except RefusalError as refusal:
                 self._doing, self._reply = None, Reply("refused", str(refusal))
-        while self._events and self._events[0][0] <= self.world.ticks:
-            self._disturb(self._events.pop(0)[1])
-
-    def _disturb(self, event: Event) -> None:
-        world = self.world
-        if event.knock_deg is not None:
-            self.robot.knock(event.knock_deg, key=world.ticks + 1)
-        elif event.move in world.pieces:
-            taken = list(self.layout().values())
-            x, y = event.to or free_spots(1, world.body.play_area, taken, self.chance)[0]
-            world.put_toy(event.move, np.array([x, y, world.pieces[event.move].height / 2]))
-        elif event.remove in world.pieces:
-            world.remove_toy(event.remove)
+        self._happenings.step()

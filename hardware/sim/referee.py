@@ -26,17 +26,25 @@ class Referee:
 
     def solids(self) -> list[str]:
         """Return the toys that the scene has for grasping."""
-        return [name for name, toy in self._caregiver.scene.toys.items() if toy.shape != "mat"]
+        toys = self._caregiver.scene.toys
+        covered = [self.goal(), *(toy.on for toy in toys.values())]
+        return [name for name, toy in toys.items() if toy.shape != "mat" and name not in covered]
 
-    def mats(self) -> list[str]:
-        return [name for name, toy in self._caregiver.scene.toys.items() if toy.shape == "mat"]
+    def goal(self) -> str | None:
+        """Return what a grasped toy should be put on."""
+        scene = self._caregiver.scene
+        return scene.goal or next((c for c, toy in scene.toys.items() if toy.shape == "mat"), None)
 
     def height_above_table(self, toy: str) -> float:
         return float(self._world.toy_centre(toy)[2]) - self._world.pieces[toy].height / 2
 
     def grasp_point(self) -> Array:
-        parts = [marker.part == "finger" for marker in self._world.body.markers.values()]
-        return self._world.marker_centres()[parts].mean(axis=0)
+        return self._world.grasp_point()
+
+    def gap_between(self, toy: str, under: str) -> float:
+        """Return the height [m] of a toy's foot above another's top."""
+        lower = self.height_above_table(under) + self._world.pieces[under].height
+        return self.height_above_table(toy) - lower
 
     def pinching(self) -> bool:
         return bool(self._world.touch.min() > 0)

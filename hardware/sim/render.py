@@ -13,6 +13,7 @@ import mujoco
 import numpy as np
 
 from ontogeny.hardware.interface import Array, Image
+from ontogeny.hardware.sim.scene import Light
 from ontogeny.hardware.sim.world import FLOOR, UNSEEN, World
 
 WALL, GROUND, WOOD = (226, 229, 233), (190, 193, 198), (214, 199, 178)
@@ -22,6 +23,7 @@ _LIGHT = np.array([-0.1, -0.35, 0.93])
 _SEEN = np.array([group != UNSEEN for group in range(6)], np.uint8)
 _SIGNS = np.array(list(itertools.product((-1, 1), repeat=3)), float)
 _SHIFT = 4
+_DAYLIGHT = Light()
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,8 @@ class View:
         )
 
 
-def render(world: World, view: View, shadows: bool = False) -> Image:
-    model = world.model
+def render(world: World, view: View, shadows: bool = False, ticks_ago: int = 0) -> Image:
+    model, data = world.model, world.as_it_was(ticks_ago)
     image = np.empty((view.height, view.width, 3), np.uint8)
     cv2.rectangle(image, (0, 0), (view.width, view.height), WALL, cv2.FILLED)
     _fill(image, view, view.local(_rectangle((-3, 3), (-3, 3), FLOOR)), GROUND)
@@ -61,17 +63,52 @@ def render(world: World, view: View, shadows: bool = False) -> Image:
     if world.table:
         corners = view.local(_rectangle(world.body.table.x, world.body.table.y, 0))
         _fill(image, view, corners, WOOD)
+        if world.tablecloth:
+            _lay_cloth(view, image, corners)
         if shadows:
             _shade_table(world, view, image, corners, top)
 
-    indices = np.flatnonzero(_silhouettes(world, view, top).view(bool))
-    geoms, normals = _cast(world, view.position, view.rays(indices))
+    indices = np.flatnonzero(_silhouettes(model, data, view, top).view(bool))
+    geoms, normals = _cast(model, data, view.position, view.rays(indices))
     hit = np.flatnonzero((geoms >= 0) & (geoms != top))
     normals = normals.take(hit, axis=0)
     brightness = 150 + 65 * (normals @ _LIGHT) + 45 * np.abs(normals @ view.rotation[:, 2])
     colours = model.geom_rgba[:, :3].take(geoms[hit], axis=0) * brightness[:, None]
     image.reshape(-1, 3)[indices[hit]] = np.minimum(colours, 255).astype(np.uint8)
+    if world.light != _DAYLIGHT:
+        lit = image * _lighting(world.light, view)
+        image = np.minimum(lit, 255).astype(np.uint8)
     return image
+
+
+def _lighting(light: Light, view: View) -> np.ndarray:
+    """Return each pixel's gain. The bands of shade are fixed in the room, and not in the image."""
+    gain = light.brightness * np.array(light.tint, np.float32)
+    if not light.unevenness:
+        return gain
+    rays = _bearings(view.focal / 8, view.width // 8, view.height // 8) @ view.rotation.T
+    shade = (1 + np.sin(rays @ [5.0, 9.0, 2.0])).reshape(view.height // 8, -1).astype(
+        np.float32
+    ) / 2
+    return gain * (1 - light.unevenness * cv2.resize(shade, (view.width, view.height)))[..., None]
+
+
+@lru_cache(maxsize=1)
+def _cloth() -> Image:
+    """Return a square metre of patchwork with dots, in muted colours from black to white."""
+    chance = np.random.default_rng(0)
+    patches = chance.integers([0, 0, 30], [180, 110, 256], (25, 25, 3)).astype(np.uint8)
+    cloth = np.repeat(np.repeat(cv2.cvtColor(patches, cv2.COLOR_HSV2RGB), 20, 0), 20, 1)
+    for x, y, grey in chance.integers(0, [500, 500, 256], (900, 3)).tolist():
+        cv2.circle(cloth, (x, y), 4, (grey, grey, grey), cv2.FILLED)
+    return cloth.astype(np.uint8)
+
+
+def _lay_cloth(view: View, image: Image, corners: Array) -> None:
+    indices, points = _table_pixels(view, corners)
+    cloth = _cloth()
+    rows, columns = ((points[:, :2] % 1) * (len(cloth) - 1)).astype(int).T
+    image.reshape(-1, 3)[indices] = cloth[rows, columns]
 
 
 @lru_cache(maxsize=8)
@@ -86,12 +123,14 @@ def _rectangle(x: tuple[float, float], y: tuple[float, float], z: float) -> Arra
     return np.array(list(itertools.product(x, y, [z])), float)
 
 
-def _cast(world: World, origin: Array, rays: Array) -> tuple[np.ndarray, Array]:
+def _cast(
+    model: mujoco.MjModel, data: mujoco.MjData, origin: Array, rays: Array
+) -> tuple[np.ndarray, Array]:
     count = len(rays)
     geoms, distances, normals = np.empty(count, np.int32), np.empty(count), np.empty(3 * count)
     if count:
         mujoco.mj_multiRay(
-            world.model, world.data, origin, rays.ravel(), _SEEN, True, -1,
+            model, data, origin, rays.ravel(), _SEEN, True, -1,
             geoms, distances, normals, count, mujoco.mjMAXVAL,
         )  # fmt: skip
     return geoms, normals.reshape(-1, 3)
@@ -110,8 +149,7 @@ def _fill(image: Image, view: View, local: Array, colour: tuple[int, ...]) -> No
     cv2.fillConvexPoly(image, cv2.convexHull(corners), colour, cv2.LINE_8, _SHIFT)
 
 
-def _silhouettes(world: World, view: View, top: int) -> Image:
-    model, data = world.model, world.data
+def _silhouettes(model: mujoco.MjModel, data: mujoco.MjData, view: View, top: int) -> Image:
     geoms = np.flatnonzero(model.geom_group != UNSEEN)
     geoms = geoms[geoms != top]
     boxes = model.geom_aabb[geoms]
@@ -128,11 +166,17 @@ def _silhouettes(world: World, view: View, top: int) -> Image:
     return mask
 
 
-def _shade_table(world: World, view: View, image: Image, corners: Array, top: int) -> None:
-    mask = np.zeros(image.shape[:2], np.uint8)
+def _table_pixels(view: View, corners: Array) -> tuple[np.ndarray, Array]:
+    """Return the pixels that the table's top covers, and the point of it at each."""
+    mask = np.zeros((view.height, view.width), np.uint8)
     _fill(mask, view, corners, (1,))
-    indices = np.flatnonzero(cv2.erode(mask, np.ones((3, 3), np.uint8)))
+    indices = np.flatnonzero(cv2.erode(mask, np.ones((3, 3), np.uint8)) > 0)
     rays = view.rays(indices)
-    points = view.position - rays * (view.position[2] / rays[:, 2:])
-    geoms, _ = _cast(world, LAMP, points - LAMP)
-    image.reshape(-1, 3)[indices[(geoms != top) & (geoms >= 0)]] = np.multiply(WOOD, 0.84)
+    return indices, view.position - rays * (view.position[2] / rays[:, 2:])
+
+
+def _shade_table(world: World, view: View, image: Image, corners: Array, top: int) -> None:
+    indices, points = _table_pixels(view, corners)
+    geoms, _ = _cast(world.model, world.data, LAMP, points - LAMP)
+    shaded = indices[(geoms != top) & (geoms >= 0)]
+    image.reshape(-1, 3)[shaded] = image.reshape(-1, 3)[shaded] * 0.84

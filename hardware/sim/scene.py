@@ -1,22 +1,27 @@
 """The scene file: what is on the table, and what happens to it when."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from ontogeny.hardware import documents
+from ontogeny.hardware.bodies.body import Area
+from ontogeny.hardware.bodies.settings import BodySettings, CameraSettings
 from ontogeny.hardware.colours import Colour
 from ontogeny.hardware.documents import Strict
 
 Shape = Literal["cube", "ball", "cylinder", "mat"]
+Size = Annotated[float, Field(ge=0.02, le=0.08)]
 
 
 class Toy(Strict):
     """What is left out is drawn afresh each time that the toys are set out."""
 
     shape: Shape | None = Field(default=None, description="A mat is a flat disc that marks a spot.")
-    size: float | None = Field(default=None, ge=0.02, le=0.08, description="Width [m].")
+    size: Size | tuple[Size, Size] | None = Field(
+        default=None, description="Width [m], or the least and the most."
+    )
     at: tuple[float, float] | None = Field(default=None, description="x and y on the table [m].")
     on: Colour | None = Field(default=None, description="A toy, listed earlier, to stand on.")
     yaw_deg: float | None = None
@@ -28,31 +33,78 @@ class Toy(Strict):
         return self
 
 
-class Event(Strict):
-    """A disturbance: give one of `move`, `remove` and `knock_deg`."""
+class Slip(Strict):
+    joint: str
+    deg: float = Field(ge=-30, le=30)
 
-    at_s: float = Field(ge=0, description="Robot time since the scene began [s].")
-    move: Colour | None = Field(default=None, description="A toy to snatch and set down again.")
+
+class CameraKnock(Strict):
+    eye: Literal["left", "right"] = "left"
+    deg: float = Field(ge=0, le=15, description="How far it turns, about an axis drawn by chance.")
+
+
+class Event(Strict):
+    """One thing that happens to a toy, or to the robot. An injury is for life, and happens once."""
+
+    when: Literal["start", "approached", "lifted", "released"] = Field(
+        default="start", description="The scene's start, or what the robot's hand does to a toy."
+    )
+    at_s: float = Field(default=0.0, ge=0, description="Robot time after that [s].")
+    repeat: bool = Field(default=False, description="Happen each time, and not only the first.")
+    move: Colour | Literal["it"] | None = Field(
+        default=None, description="A toy to snatch and set down again; `it` is the toy of `when`."
+    )
     to: tuple[float, float] | None = Field(default=None, description="Where; or any free spot.")
-    remove: Colour | None = Field(default=None, description="A toy to take away.")
+    remove: Colour | Literal["it"] | None = Field(default=None, description="A toy to take away.")
     knock_deg: float | None = Field(
-        default=None, ge=0, le=20, description="Slip every arm joint's zero by this, either way."
+        default=None, ge=0, le=20, description="Injury: every arm joint's zero slips, either way."
+    )
+    slip: Slip | None = Field(default=None, description="Injury: one joint's zero slips.")
+    knock_camera: CameraKnock | None = Field(default=None, description="Injury: a camera turns.")
+    lock: str | None = Field(default=None, description="Injury: this joint seizes where it is.")
+    longer_fingers: float | None = Field(
+        default=None, gt=0, le=0.1, description="Injury: the fingers grow by this [m]."
     )
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
-        if sum(what is not None for what in (self.move, self.remove, self.knock_deg)) != 1:
-            raise ValueError("an event does one thing; give one of move, remove and knock_deg")
+        if sum(getattr(self, what) is not None for what in _HAPPENINGS) != 1:
+            raise ValueError(f"an event does one thing; give one of {', '.join(_HAPPENINGS)}")
         if self.to and not self.move:
             raise ValueError("`to` says where a toy is moved; add `move: COLOUR`")
+        if self.when == "start" and (self.repeat or "it" in (self.move, self.remove)):
+            raise ValueError("`it` and `repeat` need `when: approached`, `lifted` or `released`")
         return self
+
+
+_HAPPENINGS = ("move", "remove", "knock_deg", "slip", "knock_camera", "lock", "longer_fingers")
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Light(Strict):
+    brightness: float = Field(default=1.0, ge=0, le=1.5)
+    tint: tuple[Share, Share, Share] = Field(default=(1, 1, 1), description="Red, green and blue.")
+    unevenness: Share = Field(default=0.0, description="How much darker the darkest patch is.")
 
 
 class Scene(Strict):
     description: str = ""
     table: bool = True
+    tablecloth: bool = Field(default=False, description="A pattern of dark and muted colours.")
+    light: Light = Field(default_factory=Light)
     toys: dict[Colour, Toy] = Field(default_factory=dict, description="Toys go by their colours.")
+    area: Area | None = Field(default=None, description="Where; the body's play area if not given.")
+    spacing: float = Field(
+        default=0.1, ge=0.05, le=0.3, description="Between the centres of toys set out at random."
+    )
+    goal: Colour | None = Field(
+        default=None, description="What `evaluate grasp` has toys put on; else the first mat."
+    )
     events: list[Event] = Field(default_factory=list, max_length=1000)
+    body: BodySettings = Field(
+        default_factory=BodySettings, description="Settings, for this scene."
+    )
+    camera: CameraSettings = Field(default_factory=CameraSettings, description="Likewise.")
 
     @model_validator(mode="after")
     def _names_its_own_toys(self) -> Self:
@@ -63,9 +115,11 @@ class Scene(Strict):
             if toy.on and toy.on not in earlier:
                 raise ValueError(f"{colour} stands on {toy.on}; list {toy.on} before it in toys")
             earlier.append(colour)
+        if self.goal and self.goal not in self.toys:
+            raise ValueError(f"the goal is {self.goal}; add it to toys")
         for event in self.events:
             name = event.move or event.remove
-            if name and name not in self.toys:
+            if name and name != "it" and name not in self.toys:
                 raise ValueError(f"the event at {event.at_s:g} s names {name}; add it to toys")
         return self
 

@@ -14,8 +14,6 @@ from ontogeny.hardware.sim.scene import Scene, Shape
 
 SOLIDS: tuple[Shape, ...] = ("cube", "ball", "cylinder")
 MAT_THICKNESS = 0.002
-SPACING = 0.1
-"""Between the centres of toys that are set out at random [m]: room for an open hand."""
 
 
 @dataclass(frozen=True)
@@ -66,11 +64,11 @@ def upright(yaw: float) -> Array:
 
 
 def free_spots(
-    count: int, area: Area, taken: Sequence[Array], chance: np.random.Generator
+    count: int, area: Area, taken: Sequence[Array], apart: float, chance: np.random.Generator
 ) -> list[Array]:
-    """Draw spots (x, y) apart from each other and from those taken, closer only in a crowd."""
+    """Draw spots (x, y) `apart` [m] from each other and those taken, closer only in a crowd."""
     low, high = np.transpose([area.x, area.y])
-    for spacing in np.linspace(SPACING, SPACING / 2, 11):
+    for spacing in np.linspace(apart, apart * 0.6, 9):
         for _ in range(30):
             spots = [np.asarray(spot)[:2] for spot in taken]
             candidates = chance.uniform(low, high, (100, 2))
@@ -90,11 +88,11 @@ def lay_out(
     """Decide all that a scene leaves open, with `size` [m] for toys that have none."""
     fixed = [np.array(toy.at) for toy in scene.toys.values() if toy.at]
     loose = sum(not toy.at and not toy.on for toy in scene.toys.values())
-    spots = iter(free_spots(loose, area, [*taken, *fixed], chance))
+    spots = iter(free_spots(loose, scene.area or area, [*taken, *fixed], scene.spacing, chance))
     pieces: dict[str, Piece] = {}
     for colour, toy in scene.toys.items():
         shape = toy.shape or SOLIDS[chance.integers(len(SOLIDS))]
-        width = toy.size or size
+        width = chance.uniform(*toy.size) if isinstance(toy.size, tuple) else toy.size or size
         if toy.on:
             x, y, floor = pieces[toy.on].centre
             floor += pieces[toy.on].height / 2
