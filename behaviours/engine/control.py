@@ -74,7 +74,7 @@ class Control(Node):
         return (self.current_child and self.current_child.tip()) or self
 
 
-class Decorator(Control, py_trees.decorators.Decorator):  # type: ignore[misc]
+class Decorator(Control, py_trees.decorators.Decorator):
     abstract = True
     child: Node = Child("The node that it wraps.")
 

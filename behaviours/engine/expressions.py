@@ -93,14 +93,19 @@ class Expression(Formula):
         self.is_variable = bool(VARIABLE.fullmatch(text))
         source = _QUOTED_OR_VARIABLE.sub(lambda m: _PREFIX + m[1] if m[1] else m[0], text)
         try:
-            self._syntax = ast.parse(source, mode="eval").body
+            self.syntax = ast.parse(source, mode="eval").body
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             fix = next(
                 (fix for slip, fix in _SLIPS.items() if re.search(slip, text)),
                 "write one such as $count < 3 and $toy == 'red'",
             )
             raise ValueError(f"'{text}' is not an expression; {fix}") from None
-        self._inspect(self._syntax, 0)
+        self._inspect(self.syntax, 0)
+
+    @staticmethod
+    def spelling(name: str) -> str:
+        """Return a name in `syntax` as it was written."""
+        return f"${name.removeprefix(_PREFIX)}" if name.startswith(_PREFIX) else name
 
     def _inspect(self, node: ast.AST, depth: int) -> None:
         if depth > MAX_NESTING:
@@ -112,12 +117,12 @@ class Expression(Formula):
             )
         inside = list(ast.iter_child_nodes(node))
         if isinstance(node, ast.Call):
-            name = ast.unparse(node.func).replace(_PREFIX, "$")
+            name = self.spelling(ast.unparse(node.func))
             if name not in FUNCTIONS:
                 raise ValueError(f"unknown function '{name}'; {suggest(name, FUNCTIONS)}")
             inside.remove(node.func)
         elif isinstance(node, ast.Name) and node.id not in CONSTANTS:
-            word = node.id.replace(_PREFIX, "$")
+            word = self.spelling(node.id)
             if not word.startswith("$") or word[1:] not in self.variables:
                 raise ValueError(
                     f"'{word}' means nothing in '{self.text}'; "
@@ -129,7 +134,7 @@ class Expression(Formula):
     def value(self, read: Read) -> Any:
         if self.is_variable:
             return read(self.variables[0])
-        return _Evaluator(read).eval(self.text, self._syntax)
+        return _Evaluator(read).eval(self.text, self.syntax)
 
 
 class _Evaluator(simpleeval.EvalWithCompoundTypes):  # type: ignore[misc]

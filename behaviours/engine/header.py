@@ -1,9 +1,9 @@
 """What a tree file declares beside its root: inputs, outputs and placeholders."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from ontogeny.behaviours.engine.leaf import Leaf
 from ontogeny.behaviours.engine.node import Failure, Node
@@ -30,13 +30,28 @@ class Declaration(Strict):
     description: str = ""
 
 
+class ForeignPort(Strict):
+    """What another tool knows of a placeholder's parameter. It is kept, and not enforced."""
+
+    type: str | None = None
+    default: str | None = None
+    description: str = ""
+
+
+ForeignPorts = Annotated[
+    dict[str, ForeignPort] | list[str],
+    AfterValidator(lambda v: v if isinstance(v, dict) else dict.fromkeys(v, ForeignPort())),
+]
+
+
 class Placeholder(Strict):
     """A kind that no plugin supplies yet. It passes `check`, and fails when it runs."""
 
     description: str = ""
     role: Literal["action", "condition", "decorator", "control"] = "action"
-    inputs: list[str] = Field(default_factory=list)
-    outputs: list[str] = Field(default_factory=list)
+    id: str | None = Field(default=None, description="Its name in BehaviorTree.CPP XML.")
+    inputs: ForeignPorts = Field(default_factory=dict)
+    outputs: ForeignPorts = Field(default_factory=dict)
 
 
 class Header(Strict):

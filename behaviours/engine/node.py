@@ -108,6 +108,11 @@ class Node(py_trees.behaviour.Behaviour):
             elif isinstance(port, Slot):
                 self.__dict__[port.attribute] = {} if port.shape == "cases" else None
 
+    @property
+    def labels(self) -> tuple[str, str, str]:
+        """The words by which a person may point to it."""
+        return self.path, self.name, self.kind
+
     def adopt(self, children: Iterable[Node]) -> None:
         self.children = list(children)
         for child in self.children:

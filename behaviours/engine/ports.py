@@ -77,7 +77,8 @@ class InputPort(Port):
     @cached_property
     def adapter(self) -> TypeAdapter[Any]:
         checks = Field(**self.limits), WrapValidator(refuse_truth_as_number)
-        return TypeAdapter(Annotated[self.annotation, *checks], config=_CONFIG)
+        checked: Any = Annotated[self.annotation, *checks]
+        return TypeAdapter(checked, config=_CONFIG)
 
     def convert(self, value: Any, place: Place, name: str) -> Any:
         """Return `value` as this input's type, or raise BadInput."""

@@ -17,13 +17,18 @@ class If(Control):
     condition: Node = Child("Which branch to take.", "test")
     then: Node = Child("Runs if the condition succeeds.")
     else_: Node | None = Child("Runs if the condition fails.", default=None)
+    recheck: bool = Input("Test at every tick, and change branch if the answer changes.", False)
 
     def steer(self) -> Turn:
-        if self.condition.status in (INVALID, RUNNING):
+        if self.recheck or self.condition.status in (INVALID, RUNNING):
             yield from self.turn(self.condition)
         if self.condition.status is RUNNING:
             return RUNNING
-        branch = self.then if self.condition.status is SUCCESS else self.else_
+        branch, other = self.then, self.else_
+        if self.condition.status is not SUCCESS:
+            branch, other = other, branch  # type: ignore[assignment]
+        if other and other.status is RUNNING:
+            other.stop(INVALID)
         return (yield from self.turn(branch)) if branch else SUCCESS
 
     @classmethod

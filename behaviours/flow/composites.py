@@ -44,6 +44,27 @@ class ReactiveSequence(Sequence):
     reactive = revisits = True
 
 
+class SequenceWithMemory(Control):
+    """A sequence that keeps its place when it fails or is halted, and goes on from there."""
+
+    children_: Any = Child("The steps, in order. One that ends at once takes a tick.", "list")
+    _done = 0
+
+    def steer(self) -> Turn:
+        while True:
+            child = self.children[self._done]
+            fresh = child.status is not RUNNING
+            if (status := (yield from self.turn(child))) is not SUCCESS:
+                return status
+            self._done = (self._done + 1) % len(self.children)
+            if fresh or not self._done:
+                return RUNNING if self._done else SUCCESS
+
+    @classmethod
+    def outlook(cls, blueprint: Blueprint, children: Items[Ends]) -> tuple[Ends, set[int]]:
+        return _chain(children, Ends.WELL)
+
+
 class Selector(Control, composites.Selector):  # type: ignore[misc]
     """Try the children in order until one succeeds. Resumes at its running child."""
 
@@ -108,8 +129,8 @@ class Parallel(Control, composites.Parallel):  # type: ignore[misc]
                 continue
             self.current_child = child
             yield from child.tick()  # type: ignore[misc]
-            self._successes -= child.status is SUCCESS  # type: ignore[comparison-overlap]
-            self._failures -= child.status is FAILURE  # type: ignore[comparison-overlap]
+            self._successes -= child.status is SUCCESS
+            self._failures -= child.status is FAILURE
             if not (self._successes and self._failures):
                 return child.status
         return RUNNING

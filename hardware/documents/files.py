@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel
 
 from ontogeny.hardware.documents.located import Mapping, Place, merged, place_of
-from ontogeny.hardware.documents.problems import BadInput, Problem, shown, suggest
+from ontogeny.hardware.documents.problems import BadInput, Problem, closest, shown
 from ontogeny.hardware.documents.storage import disk
 from ontogeny.hardware.documents.syntax import MAX_BYTES, parse
 from ontogeny.hardware.documents.validation import validate
@@ -118,9 +118,23 @@ def locate(name_or_path: str | Path, shipped: str, named_at: Place | None = None
         if os.path.isdir(folder / Path(name).parent)  # noqa: PTH112
         for file in (folder / Path(name).parent).glob("*.y*ml")
     ]
+    if name.startswith(f"{package.name}/"):
+        near += [f"{package.name}/{stem}.yaml" for stem in names]
+    # Compare the names alone, or a shared folder and ending would make all paths look alike.
+    by_stem = {Path(each).stem: each for each in (*names, *near)}
+    meant = closest(Path(name).stem, by_stem)
     otherwise = "check the path" + (f", or name one of: {', '.join(names)}" if names else "")
-    message = f"there is no file '{name}'; {suggest(name, [*names, *near], otherwise)}"
+    fix = f"did you mean '{by_stem[meant]}'?" if meant else otherwise
+    message = f"there is no file '{name}'; {fix}"
     raise BadInput(named_at.problem(message) if named_at else message)
+
+
+def portable(name_or_path: str | Path, shipped: str) -> str:
+    """Name a file so that it is found from any working directory, and if shipped, anywhere."""
+    file = locate(name_or_path, shipped)
+    if file.parent == shipped_folder(shipped):
+        return file.stem
+    return os.path.abspath(file)  # noqa: PTH100 (resolve() would follow links out of the project)
 
 
 def shipped_folder(package: str) -> Path:

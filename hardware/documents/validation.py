@@ -149,5 +149,7 @@ def _keys(annotation: Any, path: Steps) -> Iterator[str]:
                 yield field.alias or name
             elif path[0] == (field.alias or name):
                 yield from _keys(field.annotation, path[1:])
+        if path and annotation.model_config.get("extra") == "allow":
+            yield from _keys(typing.get_type_hints(annotation)["__pydantic_extra__"], path)
     for argument in typing.get_args(annotation):
         yield from _keys(argument, path[1:] if origin in (dict, list, tuple) else path)

@@ -1,0 +1,111 @@
+"""The kinds of file that people write, and how to tell one from another."""
+
+import importlib
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from ontogeny.agent.authoring import reachability
+from ontogeny.behaviours.engine.reader import read_tree
+from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.hardware.documents import BadInput, Place, Problem, locate
+from ontogeny.hardware.documents.files import MAX_EXTENDS, read_mapping
+from ontogeny.hardware.documents.problems import closest
+
+
+def _named(dotted: str) -> Any:
+    """Import late, so that checking a tree does not pay for the simulator's models."""
+    module, _, name = dotted.rpartition(".")
+    return getattr(importlib.import_module(f"ontogeny.{module}"), name)
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    folder: str
+    mark: str
+    """A key that no other format has."""
+    model_name: str
+    verify: Callable[[Path, Registry], object]
+    shipped: str | None = None
+
+    @property
+    def model(self) -> type[BaseModel]:
+        return _named(self.model_name)
+
+
+def _verify_tree(path: Path, registry: Registry) -> None:
+    if problems := reachability.problems(read_tree(path, registry)):
+        raise BadInput(problems)
+
+
+FORMATS = {
+    each.name: each
+    for each in (
+        Format("tree", "trees", "root", "behaviours.engine.header.Header", _verify_tree),
+        Format(
+            "curriculum",
+            "curricula",
+            "stages",
+            "agent.curriculum.model.Curriculum",
+            lambda path, kinds: _named("agent.curriculum.loading.load_curriculum")(path, kinds),
+            "ontogeny.curricula",
+        ),
+        Format(
+            "scene",
+            "scenes",
+            "toys",
+            "hardware.sim.scene.Scene",
+            lambda path, _: _named("hardware.sim.scene.load_scene")(path),
+            "ontogeny.scenes",
+        ),
+        Format(
+            "body",
+            "bodies",
+            "joints",
+            "hardware.bodies.body.Body",
+            lambda path, _: _named("hardware.bodies.body.load_body")(path),
+            "ontogeny.hardware.bodies",
+        ),
+        Format(
+            "expectation",
+            "expect",
+            "cases",
+            "agent.authoring.expectations.Expectations",
+            lambda path, _: _named("agent.authoring.expectations.load_cases")(path),
+        ),
+    )
+}
+
+
+def recognise(path: Path, registry: Registry, depth: int = 0) -> Format:
+    """Tell a file's format by its keys, or else by what it extends, or else by its folder."""
+    data = read_mapping(path, [])
+    formats = list(FORMATS.values())
+    if marked := next((each for each in formats if each.mark in data), None):
+        return marked
+    if isinstance(base := data.get("extends"), str) and depth < MAX_EXTENDS:
+        for each in formats:
+            with suppress(BadInput):
+                found = locate(base, each.shipped or "ontogeny.agent", Place(str(path), 1))
+                return recognise(found, registry, depth + 1)
+    keys = [key for key in data if key not in ("description", "extends")][:50]
+
+    def likeness(each: Format) -> float:
+        fields = each.model.model_fields
+        score = sum(1 if key in fields else 0.6 * bool(closest(key, fields)) for key in keys)
+        if each.name == "tree":
+            score += any(registry.find(key) for key in keys)
+        return score + 0.5 * (each.folder == path.absolute().parent.name)
+
+    best = max(formats, key=likeness)
+    if likeness(best):
+        return best
+    if isinstance(base, str) or not keys:
+        return FORMATS["curriculum" if base else "scene"]
+    marks = ", ".join(f"'{each.mark}' for {each.name}" for each in formats)
+    raise BadInput(Problem(str(path), 1, f"cannot tell what this file is; add its key: {marks}"))

@@ -1,0 +1,214 @@
+"""Playing one tree: on a simulated robot if it needs one, and on the record if there is a run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from ontogeny.agent.runtime.agent import Agent
+from ontogeny.agent.runtime.settings import Settings
+from ontogeny.behaviours.engine.context import TICK_S, Context
+from ontogeny.behaviours.engine.loader import load_tree
+from ontogeny.behaviours.engine.node import RUNNING, Crash
+from ontogeny.behaviours.engine.registry import Plugin, Registry
+from ontogeny.behaviours.engine.tree import Tree
+from ontogeny.hardware.documents import Strict, override
+from ontogeny.hardware.documents.files import portable
+
+if TYPE_CHECKING:
+    from ontogeny.agent.runs.brains import StoredBrain
+    from ontogeny.agent.runs.folder import Run
+    from ontogeny.agent.runtime.being import Being
+
+DEFAULT_BODY, DEFAULT_SCENE = "baltazar", "toys"
+PATIENCE_S = 3600
+"""Robot time after which a tree that was given no number of ticks is taken to be endless."""
+_STAGES = ("foveation", "exploration", "reach", "gesture", "grasp", "task")
+_WORDS = {status: status.value.lower() for status in type(RUNNING)}
+_SHIPPED = {"scene": "ontogeny.scenes", "body": "ontogeny.hardware.bodies"}
+Source = str | Path | dict[str, Any]
+
+
+class Setup(Strict):
+    """The circumstances of a play. Each is also an option of the command."""
+
+    inputs: dict[str, Any] = Field(default={}, description="Values for the tree's inputs.")
+    fake: dict[str, str | list[str]] = Field(default={}, description="Results, by node.")
+    set: dict[str, Any] = Field(default={}, description="Settings, by dotted key.")
+    brain: str | Path | None = None
+    body: str | Path | None = None
+    scene: str | Path | None = None
+    seed: NonNegativeInt = 0
+    ticks: PositiveInt | None = None
+
+    def under(self, other: Setup) -> Setup:
+        """Return this with whatever `other` states laid over it."""
+        stated = {key: getattr(other, key) for key in other.model_fields_set}
+        for key in stated.keys() & {"inputs", "fake", "set"}:
+            stated[key] = getattr(self, key) | stated[key]
+        return self.model_copy(update=stated)
+
+    def load(self, source: Source, context: Context, registry: Registry) -> Tree:
+        fakes = {k: v if isinstance(v, str) else ",".join(v) for k, v in self.fake.items()}
+        return load_tree(source, context, registry, self.inputs, fakes)
+
+    def find_brain(self, tree: Tree) -> StoredBrain | None:
+        """Return the named brain, or if the tree needs one, the newest that can run it."""
+        if self.brain is None and not tree.needs_robot:
+            return None
+        from ontogeny.agent.runs.brains import find_brain
+
+        stages = sorted({node.stage for node in tree.nodes if node.stage})
+        latest = max(stages, key=lambda s: _STAGES.index(s) if s in _STAGES else -1, default=None)
+        return find_brain(self.brain, latest)
+
+    def wake(self, brain: StoredBrain | None, registry: Registry) -> Being | None:
+        """Return the robot in its scene. A scene or a body with no brain gets a newborn."""
+        settings = override(Settings(), self.set)
+        if not (brain or self.body or self.scene):
+            return None
+        from ontogeny.agent.runtime.being import Being
+        from ontogeny.hardware.sim.scene import load_scene
+
+        scene = load_scene(self.scene or DEFAULT_SCENE)
+        body = str(self.body) if self.body else None
+        if brain:
+            being = Being.raised(brain.state, self.seed, settings, body, registry.modules)
+        else:
+            being = Being.born(body or DEFAULT_BODY, self.seed, settings, registry.modules)
+        being.set_scene(scene)
+        return being
+
+
+@dataclass
+class Outcome:
+    status: str
+    """success, failure or running."""
+    reason: str
+    trace: list[str]
+    """The root's status at each tick."""
+    variables: dict[str, Any]
+    measures: dict[str, float]
+    said: list[str]
+    objects: dict[str, list[float]] = field(default_factory=dict)
+    """Where the referee finds each toy [m]."""
+    objects_at_start: dict[str, list[float]] = field(default_factory=dict)
+    crashed: bool = False
+
+    @property
+    def ticks(self) -> int:
+        return len(self.trace)
+
+    @property
+    def robot_s(self) -> float:
+        """The robot's clock at the last tick."""
+        return max(self.ticks - 1, 0) * TICK_S
+
+
+class Player:
+    """One tree with its own clock, blackboard and robot. Two players share nothing."""
+
+    def __init__(
+        self, source: Source, setup: Setup, registry: Registry, run: Run | None = None
+    ) -> None:
+        self.setup, self._log = setup, run.log if run else None
+        if run:
+            self.brain = run.starting_brain()
+        else:
+            self.brain = setup.find_brain(setup.load(source, Context(), registry))
+        self.being = setup.wake(self.brain, registry)
+        self.agent = Agent(self.being, self._log)
+        self.agent.context.locked = dict(self.brain.locked) if self.brain else {}
+        self.tree = setup.load(source, self.agent.context, registry)
+        self.on_say: Callable[[str], None] = lambda message: None
+        self.crash: Crash | None = None
+        self._trace: list[str] = []
+        self._said: list[str] = []
+        self._objects_at_start = self._objects()
+        self.agent.watchers.append(self._listen)
+
+    def tick(self) -> str:
+        """Live one tick of 1/30 s, and return the root's status."""
+        self._trace.append(word := _WORDS[self.agent.tick(self.tree)])
+        return word
+
+    def play(self) -> Outcome:
+        """Tick until the tree ends, or for exactly the set-up's ticks, and then shut it down."""
+        ticks = self.setup.ticks
+        if self._log:
+            self._log.begin_trial("play")
+        try:
+            for _ in range(ticks or round(PATIENCE_S / TICK_S)):
+                if self.tick() != "running" and not ticks:
+                    break
+            outcome = self.outcome()
+            self.close()
+        except Crash as error:
+            self.crash, outcome = error, self.outcome()
+            outcome.status, outcome.reason, outcome.crashed = "failure", str(error), True
+            outcome.trace.append("failure")
+        if self._log:
+            self._log.end_trial(outcome.status == "success", outcome.measures, None, outcome.reason)
+
+        return outcome
+
+    def outcome(self) -> Outcome:
+        """Return how things stand."""
+        return Outcome(
+            status=self._trace[-1] if self._trace else "running",
+            reason=self.tree.reason,
+            trace=list(self._trace),
+            variables=dict(self.tree.variables),
+            measures=dict(self.agent.context.measures),
+            said=list(self._said),
+            objects=self._objects(),
+            objects_at_start=self._objects_at_start,
+        )
+
+    def close(self) -> None:
+        """Halt whatever is running, and the robot."""
+        self.agent.halt(self.tree)
+        self.tree.shutdown()
+
+    def _listen(self, notes: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
+        for kind, details in notes:
+            if kind == "said":
+                self._said.append(message := str(details.get("message")))
+                self.on_say(message)
+
+    def _objects(self) -> dict[str, list[float]]:
+        if not self.being:
+            return {}
+        from ontogeny.agent.evaluation import objects
+
+        return objects(self.being)
+
+
+def open_run(
+    tree: str, setup: Setup, registry: Registry, plugins: Sequence[Path], out: Path | None
+) -> tuple[Run, StoredBrain | None]:
+    """Check everything, so that bad input leaves no folder behind, and then begin a run."""
+    from ontogeny.agent.runs.folder import Run
+
+    brain = Player(tree, setup, registry).brain
+    files = {
+        key: portable(name, _SHIPPED[key]) for key in _SHIPPED if (name := getattr(setup, key))
+    }
+    given = setup.model_copy(update=files).model_dump(mode="json", exclude={"brain"})
+    arguments = {"tree": portable(tree, "ontogeny.trees"), **given}
+    return Run.create(out, "play", setup.seed, arguments, files.get("body"), plugins, brain), brain
+
+
+def player_of(run: Run, registry: Registry) -> Player:
+    """Return the play that a run's manifest describes."""
+    arguments = dict(run.manifest.arguments)
+    return Player(arguments.pop("tree"), Setup(**arguments), registry, run)
+
+
+def perform(run: Run, plugins: Sequence[Plugin]) -> Outcome:
+    """Play a run's tree again from its manifest."""
+    return player_of(run, Registry(plugins)).play()
