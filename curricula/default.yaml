@@ -18,7 +18,7 @@ stages:
     pass:
       error_mm: {at_most: 8}
       postures: {reaches: 56}
-    budget: {trials: 120, trial_seconds: 90}
+    budget: {trials: 120, seconds: 600, trial_seconds: 90}
 
   reach:
     description: Find a toy, and bring the hand to it without looking.
@@ -26,7 +26,7 @@ stages:
     tree: reach
     scene: toys
     pass:
-      success_rate: {at_least: 0.6}
+      success_rate: {at_least: 0.7}
       error_mm: {at_most: 10}
     budget: {trials: 60, trial_seconds: 40}
 

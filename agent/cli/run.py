@@ -75,7 +75,7 @@ def run(
     status = RunStatus.read(opened.path)
     reached = not interrupted and bool(goal) and status.progress.complete(goal or "")
     graduated = status.progress.graduated
-    summary = f"Passed {goal}, as asked." if reached and not graduated else status.headline
+    summary = f"Stopped after {goal}, as asked." if reached and not graduated else status.headline
     if interrupted:
         summary = f"Halted: {interrupted}."
     report = write_report(status, films=films and not interrupted, announce=progress)

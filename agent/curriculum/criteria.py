@@ -151,27 +151,27 @@ class Quality:
     def _missing(self, verdict: Verdict, evidence: Evidence) -> str:
         assert verdict.threshold is not None
         more = self._streak_needed(self._good(evidence), evidence.forgotten)
-        needed = f"{count(more, 'more good trial')} in a row would pass"
+        needed = f"({count(more, 'more good trial')} in a row would pass)"
         if not evidence.trials:
-            return f"{self.name} has no trials yet; {count(more, 'good trial')} in a row would pass"
+            return f"{self.name} has no trials yet {needed.replace('more ', '')}"
         if self.limit is not None and self.name not in evidence.measures:
-            reported = ", ".join(evidence.measures) or "nothing"
-            return f"{self.name} has never been reported; the tree reports {reported}"
+            others = f" (the tree reports {', '.join(evidence.measures)})"
+            return f"{self.name} has never been reported{others if evidence.measures else ''}"
         recent = min(RECENT, evidence.trials)
         if verdict.value is None:
             absent = evidence.values(self.name)[-RECENT:].count(None)
-            return f"{self.name} was not reported in {absent} of the last {recent} trials; {needed}"
+            return f"{self.name} was not reported in {absent} of the last {recent} trials {needed}"
         stands = f"{self.name} is {figure(verdict.value)} over the last {count(recent, 'trial')}"
         gap = self._cost(verdict.value) - self._cost(verdict.threshold)
         side = "above" if self.direction == "at_most" else "below"
         if gap > 0:
-            return f"{stands}, {figure(gap)} {side} the {figure(verdict.threshold)} asked; {needed}"
+            return f"{stands}, {figure(gap)} {side} the {figure(verdict.threshold)} asked {needed}"
         if verdict.bound is None:
-            return f"{stands}, but these are too few to bound it; {needed}"
+            return f"{stands}, but these are too few to bound it {needed}"
         gap = abs(verdict.bound - verdict.threshold)
         return (
             f"{stands}, but its bound of {figure(verdict.bound)} is {figure(gap)} {side} "
-            f"the {figure(verdict.threshold)} asked; {needed}"
+            f"the {figure(verdict.threshold)} asked {needed}"
         )
 
 
@@ -243,7 +243,7 @@ class Group:
     def judge(self, evidence: Evidence) -> Verdict:
         parts = [part.judge(evidence) for part in self.parts]
         met = self.holds(leaf.met for part in parts for leaf in part.leaves())
-        joiner = "; and " if self.kind == "all" else "; or else "
+        joiner = "; " if self.kind == "all" else "; or else "
         missing = "" if met else joiner.join(part.missing for part in parts if not part.met)
         return Verdict(name=self.kind, kind=self.kind, met=met, missing=missing, parts=parts)
 

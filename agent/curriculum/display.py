@@ -21,7 +21,7 @@ class Display:
         self._school = school
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
         self._rows: dict[str, list[Text]] = {}
-        self._last_line = time.monotonic()
+        self._line_due = time.monotonic() + LINE_EVERY_S
         self._last_failure = ""
         self._refresh(*school.progress.order)
         self._live = Live(
@@ -59,18 +59,19 @@ class Display:
         if self._console.is_interactive:
             self._refresh(*self._school.progress.order if news.changes else [])
             self._refresh(*[news.turn.stage] if news.turn else [])
-        elif news.turn and time.monotonic() - self._last_line > LINE_EVERY_S:
+        elif news.turn and not news.turn.probe and time.monotonic() > self._line_due:
             name, progress = news.turn.stage, self._school.progress
             trials = progress.standings[name].trials
             self._line(f"{name}: trial {trials}, {_brief(progress.verdict(name)).plain}")
 
     def _line(self, text: str) -> None:
-        self._last_line = time.monotonic()
+        self._line_due = time.monotonic() + LINE_EVERY_S
         self._console.print(f"{clock(self._school.agent.context.now):>6}  {text}", soft_wrap=True)
 
     def _refresh(self, *names: str) -> None:
         """Rows are built here, so that the drawing thread never reads evidence as it changes."""
         progress = self._school.progress
+        open_ = progress.named("learning", "failed")
         for name in names:
             standing, budget = progress.standings[name], progress.curriculum.stages[name].budget
             style = _STYLES.get(standing.state, "dim")
@@ -79,7 +80,7 @@ class Display:
                 Text(name, style),
                 Text("held" if standing.held else standing.state, style),
                 Text(f"{standing.spent_trials}/{budget.trials}" if tried else ""),
-                _brief(progress.verdict(name)) if tried else Text(),
+                _brief(progress.verdict(name), "\n") if tried and name in open_ else Text(),
             ]
 
     def _table(self) -> Table:
@@ -93,11 +94,11 @@ class Display:
         return table
 
 
-def _brief(verdict: Verdict) -> Text:
+def _brief(verdict: Verdict, between: str = ", ") -> Text:
     parts = []
     for leaf in verdict.leaves():
         bound = f" ({figure(leaf.bound)})" if leaf.kind == "quality" else ""
         sign = "<=" if leaf.direction == "at_most" else ">="
         text = f"{leaf.name} {figure(leaf.value)}{bound} {sign} {figure(leaf.threshold)}"
         parts.append(Text(text, "green" if leaf.met else ""))
-    return Text(", ").join(parts)
+    return Text(between).join(parts)

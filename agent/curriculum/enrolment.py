@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ontogeny.agent.curriculum.loading import SHIPPED, portable
+from ontogeny.agent.curriculum.loading import SHIPPED
 from ontogeny.agent.curriculum.progress import Progress
 from ontogeny.agent.curriculum.school import Plan
 from ontogeny.agent.curriculum.status import RunStatus
 from ontogeny.agent.runs.folder import RESULT, Run
+from ontogeny.agent.runs.manifest import MANIFEST
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.bodies.body import load_body
-from ontogeny.hardware.documents import BadInput, locate, suggest
+from ontogeny.hardware.documents import BadInput, suggest
+from ontogeny.hardware.documents.files import portable
 
 DEFAULT_CURRICULUM, DEFAULT_BODY = "default", "baltazar"
 _BODIES = "ontogeny.hardware.bodies"
@@ -33,15 +35,19 @@ class Enrolment:
     def begin(self, registry: Registry) -> Run:
         """Check everything first, so that bad input leaves no folder behind."""
         name = self.curriculum or DEFAULT_CURRICULUM
-        if (Path(name) / "manifest.json").is_file():
+        if (Path(name) / MANIFEST).is_file():
             raise BadInput(f"{name} is a run, not a curriculum; add --resume to go on with it")
         plan = Plan.load(name, self.changes, registry)
         self._check_until(list(plan.curriculum.stages))
         body = self.body or (DEFAULT_BODY if plan.needs_robot(registry) else None)
         if body:
             load_body(body)
-        arguments = {"curriculum": _named(name, SHIPPED), "set": self.changes, "until": self.until}
-        body = body and _named(body, _BODIES)
+        arguments = {
+            "curriculum": portable(name, SHIPPED),
+            "set": self.changes,
+            "until": self.until,
+        }
+        body = body and portable(body, _BODIES)
         return Run.create(self.out, "run", self.seed or 0, arguments, body, self.plugins)
 
     def resume(self) -> Run:
@@ -55,10 +61,10 @@ class Enrolment:
         curriculum = None if Path(self.curriculum or ".").is_dir() else self.curriculum
         pairs = {
             "curriculum": (
-                curriculum and _named(curriculum, SHIPPED),
+                curriculum and portable(curriculum, SHIPPED),
                 manifest.arguments["curriculum"],
             ),
-            "--body": (self.body and _named(self.body, _BODIES), manifest.body),
+            "--body": (self.body and portable(self.body, _BODIES), manifest.body),
             "--seed": (self.seed, manifest.seed),
             "--set": (self.changes or None, manifest.arguments["set"]),
         }
@@ -88,7 +94,3 @@ def renew_budgets(run: Run) -> None:
         for name in status.progress.named("failed"):
             if not status.progress.standings[name].held:
                 status.request("extend", name, why="the run was resumed")
-
-
-def _named(name: str, shipped: str) -> str:
-    return portable(locate(name, shipped), shipped)

@@ -16,6 +16,8 @@ class Trial(BaseModel):
     measures: dict[str, float] = {}
     events: dict[str, int] = {}
     reason: str = ""
+    relapses: dict[str, str] = {}
+    """The stages whose skill the robot noticed that it has lost, and how it noticed."""
 
 
 class Evidence(BaseModel):

@@ -1,6 +1,5 @@
 """Read a curriculum, and check it with all that it names before any robot is born."""
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -16,7 +15,7 @@ from ontogeny.behaviours.engine.context import Context
 from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.documents import BadInput, Place, Problem, locate, located, override, suggest
-from ontogeny.hardware.documents.files import read_extended, shipped_folder
+from ontogeny.hardware.documents.files import portable, read_extended
 from ontogeny.hardware.documents.problems import closest
 from ontogeny.hardware.documents.validation import validate
 from ontogeny.hardware.sim.scene import load_scene
@@ -48,13 +47,6 @@ def load_curriculum(
         name: stage.model_copy(update=resolved[name]) for name, stage in curriculum.stages.items()
     }
     return curriculum.model_copy(update={"stages": stages})
-
-
-def portable(file: Path, shipped: str) -> str:
-    """Name a file so that it is found from any working directory, and if shipped, anywhere."""
-    if file.parent == shipped_folder(shipped):
-        return file.stem
-    return os.path.abspath(file)  # noqa: PTH100 (resolve() would follow links out of the project)
 
 
 def _as_document(dotted: str, value: Any, place: Place) -> located.Mapping:

@@ -194,7 +194,14 @@ class Progress:
     def record(self, turn: Turn, trial: Trial) -> None:
         (self._probed if turn.probe else self._practised)(turn.stage, trial)
         self.standings[turn.stage].last_tried = self._saved.lessons
+        for name, why in trial.relapses.items():
+            if name in self.named("passed"):
+                self._decay(name, why)
         self._settle()
+
+    def obey(self, action: str, details: Mapping[str, Any]) -> None:
+        """Act on an entry of the inbox, whatever program posted it."""
+        self.act(action, *(str(details.get(key, "")) for key in ("stage", "by", "why")))
 
     def act(self, action: str, stage: str, by: str, why: str = "") -> None:
         """Carry out one of ACTIONS for a person, or raise BadInput and change nothing."""
@@ -280,7 +287,7 @@ class Progress:
         causes = filter(
             None, [self.verdict(name).missing, standing.held and f"it is {standing.held}"]
         )
-        why = f"used up its budget of {budget}: {'; and '.join(causes)}"
+        why = f"used up its budget of {budget}: {'; '.join(causes)}"
         self._move(name, "failed", why, **self._proof(name))
         # The fault may lie lower down, and then the robot goes back instead of giving up.
         self._suspect(self._ancestors[name])
@@ -298,10 +305,13 @@ class Progress:
                 if doubt >= DECAYED:
                     standing.shown[at], standing.doubts[at] = False, 0.0
                     lost.append(criterion.name)
-        if gate.holds(iter(standing.shown)):
-            return
+        if not gate.holds(iter(standing.shown)):
+            self._decay(name, f"probes showed that its {' and '.join(lost)} no longer held")
+
+    def _decay(self, name: str, why: str) -> None:
+        standing = self.standings[name]
         standing.relapses += 1
-        why = f"probes showed that its {' and '.join(lost)} had decayed"
+        standing.doubts = []
         if standing.relapses > self.curriculum.review.relapses:
             standing.evidence = Evidence()
             self._move(name, "failed", f"decayed {count(standing.relapses, 'time')}: {why}")

@@ -87,6 +87,7 @@ class School:
         self.agent = Agent(self.being, run.log)
         self.agent.watchers.append(self._watch)
         self._noted: Counter[str] = Counter()
+        self._relapses: dict[str, str] = {}
         self._examiner: Examiner | None = None
 
     def attend(self, until: str | None = None) -> Iterator[News]:
@@ -114,11 +115,11 @@ class School:
         entries = [entry for entry in self.run.take_inbox() if entry.kind in ACTIONS]
         for entry in entries:
             try:
-                self.progress.act(entry.kind, **entry.details)
+                self.progress.obey(entry.kind, entry.details)
             except BadInput as error:
                 # It made sense when it was posted, but the robot has moved on since.
-                refusal = Change(entry.details["stage"], "refused", {"why": str(error)})
-                self.progress.changes.append(refusal)
+                stage = str(entry.details.get("stage"))
+                self.progress.changes.append(Change(stage, "refused", {"why": str(error)}))
         return bool(entries)
 
     def _try(self, turn: Turn) -> Trial:
@@ -129,6 +130,7 @@ class School:
         context.locked = self.progress.locks()
         context.measures.clear()
         self._noted.clear()
+        self._relapses.clear()
         if self.being:
             from ontogeny.agent.evaluation import examiner_for
 
@@ -153,14 +155,18 @@ class School:
             measures={name: v for name, v in context.measures.items() if math.isfinite(v)},
             events=self._noted,
             reason=reason,
+            relapses=self._relapses,
         )
         referee = self._examiner.score() if self._examiner else None
         self.run.log.end_trial(trial.success, trial.measures, referee, trial.reason)
         return trial
 
     def _watch(self, notes: list[tuple[str, dict[str, Any]]]) -> None:
-        for kind, _ in notes:
+        for kind, details in notes:
             self._noted[kind] += 1
+            if kind == "relapse":
+                why = details.get("why") or "the robot noticed that it had lost the skill"
+                self._relapses.setdefault(str(details.get("stage")), str(why))
         if self._examiner:
             self._examiner.watch(notes)
 

@@ -44,7 +44,7 @@ class RunStatus:
         for entry in inbox.entries(path, after=checkpoint.inbox):
             if entry.kind in ACTIONS:
                 with suppress(BadInput):  # The run will refuse it too, on the record.
-                    progress.act(entry.kind, **entry.details)
+                    progress.obey(entry.kind, entry.details)
                     pending.append({"action": entry.kind, **entry.details})
         return cls(path, progress, checkpoint.tick, postures, is_live(path), pending)
 
@@ -70,7 +70,9 @@ class RunStatus:
             if not failed:
                 return "Nothing to learn: this body can do none of the stages."
             name = min(failed, key=lambda name: bool(progress.standings[name].held))
-            return f"Fell short: {name} {progress.standings[name].why}."
+            standing = progress.standings[name]
+            failure = standing.evidence.last_failure
+            return f"Fell short: {name} {standing.why}." + (failure and f" Last failure: {failure}")
         doing = f"{'probing' if turn.probe else 'learning'} {turn.stage}"
         return f"Now {doing}." if self.live else f"Stopped; it will go on by {doing}."
 

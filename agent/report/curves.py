@@ -8,13 +8,13 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from ontogeny.agent.curriculum.criteria import SUCCESS_RATE, Group, Quality, Tally, figure
 from ontogeny.agent.curriculum.evidence import Evidence, Trial
 
 OWN, REFEREE, BOUND, THRESHOLD, INK = "#2563c9", "#e07b1a", "#8fb3ec", "#14805a", "#667085"
-MAX_CURVES, MAX_POINTS, MAX_BOUNDS = 4, 600, 80
+MAX_CURVES, MAX_POINTS, MAX_BOUNDS = 3, 600, 80
 _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "report",
@@ -30,6 +30,7 @@ _STYLE: Any = {
     "axes.axisbelow": True,
     "grid.color": "#edf0f4",
 }
+_METADATA = ("Date", "Creator", "Format", "Type")
 Row = dict[str, Any]
 
 
@@ -40,7 +41,7 @@ class _Series:
 
 
 def curves(gate: Group, trials: Sequence[Row], fresh_starts: set[int]) -> dict[str, str]:
-    """Return an SVG for each measure, those of the gate first.
+    """Return an SVG for each measure of the gate, and for a few others that varied.
 
     `fresh_starts` are the ticks at which the stage was entered, and its evidence began anew.
     """
@@ -50,7 +51,8 @@ def curves(gate: Group, trials: Sequence[Row], fresh_starts: set[int]) -> dict[s
             series.setdefault(criterion.name, _Series()).criteria.append(criterion)
     reported = dict.fromkeys(name for trial in trials for name in trial["measures"])
     for name in (SUCCESS_RATE, *reported):
-        if len(series) < MAX_CURVES:
+        varies = len({_own(name, trial) for trial in trials}) > 1
+        if not series or (varies and len(series) < MAX_CURVES):
             series.setdefault(name, _Series())
     _trace_bounds(series, trials, fresh_starts)
     with matplotlib.rc_context(_STYLE):
@@ -79,7 +81,7 @@ def _trace_bounds(series: dict[str, _Series], trials: Sequence[Row], starts: set
 
 def _draw(name: str, series: _Series, trials: Sequence[Row]) -> str:
     rate = name == SUCCESS_RATE
-    own = _numbers([t["success"] if rate else t["measures"].get(name) for t in trials])
+    own = _numbers([_own(name, trial) for trial in trials])
     referee = _numbers([(t["referee"] or {}).get("success" if rate else name) for t in trials])
     at = np.arange(1, len(trials) + 1)
     shown = at % (1 + len(trials) // MAX_POINTS) == 0
@@ -102,7 +104,6 @@ def _draw(name: str, series: _Series, trials: Sequence[Row]) -> str:
     values = values[np.isfinite(values)]
     if rate:
         axes.set_ylim(-0.08, 1.08)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
     elif values.min() > 0 and values.max() > 12 * np.median(values):
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: figure(value)))
@@ -115,13 +116,14 @@ def _draw(name: str, series: _Series, trials: Sequence[Row]) -> str:
             axes.set_ylim(-0.04 * top, top)
     axes.set_xlim(0.4, len(trials) + 0.6)
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
-    axes.set_xlabel("trial")
+    axes.set_xlabel("trial of this stage")
     file = io.StringIO()
     canvas.savefig(file, format="svg", transparent=True, metadata=dict.fromkeys(_METADATA))
     return file.getvalue()[file.getvalue().index("<svg") :]
 
 
-_METADATA = ("Date", "Creator", "Format", "Type")
+def _own(name: str, trial: Row) -> float | None:
+    return trial["success"] if name == SUCCESS_RATE else trial["measures"].get(name)
 
 
 def _threshold(criterion: Quality | Tally) -> float:

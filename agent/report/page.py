@@ -21,6 +21,7 @@ from ontogeny.agent.runs.manifest import read_manifest
 from ontogeny.agent.runs.reader import Log
 from ontogeny.agent.runs.tallies import pattern_of
 from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.documents import BadInput
 
 REPORT = "report.html"
 MAX_SPANS = 400
@@ -80,7 +81,13 @@ def _films(status: RunStatus, seed: int, announce: Callable[[str], None]) -> lis
     if not (checkpoint and checkpoint.brain and skills):
         return []
     announce(f"Filming {' and '.join(skills)} for the report")
-    return [film for skill in skills if (film := animate(checkpoint.brain, skill, seed))]
+    films = []
+    for skill in skills:
+        try:
+            films.append(animate(checkpoint.brain, skill, seed))
+        except BadInput as error:  # The shipped scene may not suit this body; the run still counts.
+            announce(f"Could not film {skill}: {error}")
+    return [film for film in films if film]
 
 
 def _stage(status: RunStatus, index: int, trials: list[Row], changes: list[Row]) -> Row:

@@ -33,6 +33,15 @@ class Stack(Leaf):
         pass
 
 
+class Alarm(Leaf):
+    """Notices, once, that the first stage's skill is gone."""
+
+    def run(self):
+        if self.context.tick == 18:
+            self.note("relapse", stage="first", why="the arm is not where it should be")
+            self.note("relapse", stage="no such stage")
+
+
 class Explode(Leaf):
     """Has a bug."""
 
@@ -52,7 +61,7 @@ def write(tmp_path, monkeypatch):
         return name
 
     write("plugin.py", PLUGIN)
-    for leaf in ("succeed", "idle", "practise", "stack", "explode"):
+    for leaf in ("succeed", "idle", "practise", "stack", "alarm", "explode"):
         write(f"trees/{leaf}.yaml", f"root: {leaf}")
     write("trees/fail.yaml", "root: {fail: the toy slipped}")
     write(

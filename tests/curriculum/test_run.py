@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from ontogeny.agent.runs import inbox
 from ontogeny.agent.runs.checkpoints import read_checkpoint
 from ontogeny.agent.runs.reader import Log
 
@@ -167,6 +168,14 @@ def test_a_hurt_robot_goes_back_a_stage_and_then_graduates(cli, write):
     ]
 
 
+def test_a_robot_that_notices_a_lost_skill_goes_back_at_once(cli, write):
+    result = cli(
+        "run", "two.yaml", *PLUGIN, "--set", "stages.second.tree=trees/alarm.yaml", "--json"
+    )
+    assert "first: decayed, the arm is not where it should be" in result.err
+    assert stages(result) == [("first", True, 16 + 16), ("second", True, 3 + 5)]
+
+
 def test_a_raising_behaviour_ends_the_run_with_a_report(cli, write):
     result = cli("run", "two.yaml", *PLUGIN, "--set", "stages.second.tree=trees/explode.yaml")
     assert result.status == 1 and "ZeroDivisionError" in result.out and "--plugin" in result.out
@@ -237,3 +246,12 @@ def test_ctrl_c_saves_and_reports(cli, live):
     result = json.loads(live.communicate(timeout=60)[0])
     assert live.returncode == 1 and "Ctrl-C" in result["summary"]
     assert Path(result["report"]).is_file() and not cli("status", "run", "--json").json["live"]
+
+
+def test_an_action_that_is_out_of_date_or_malformed_is_refused_on_the_record(cli, write):
+    cli("run", "two.yaml", "--out", "run", "--until", "first")
+    inbox.post(Path("run"), "promote", {"stage": "first", "by": "ada"})
+    inbox.post(Path("run"), "hold", {"stgae": 3})
+    assert cli("status", "run", "--json").json["pending"] == []
+    assert cli("run", "run", "--resume").status == 0
+    assert [change["state"] for change in Log("run").stages()].count("refused") == 2
