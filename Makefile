@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 FOLDERS := agent behaviours curricula hardware scenes skills trees
 
-.PHONY: run test lint
+.PHONY: run test lint graduate
 
 run: $(READY)
 	$(BIN)/ontogeny run $(ARGS)
@@ -16,6 +16,12 @@ lint: $(READY) build/typed/ontogeny
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p ontogeny
 	PYTHONPATH=build/typed $(BIN)/lint-imports
+
+# The brain that `--brain graduate` names.
+graduate: $(READY)
+	rm -rf build/graduate
+	$(BIN)/ontogeny run --seed 0 --no-films --out build/graduate
+	$(BIN)/python -c "from ontogeny.agent.runs import brains as b; b.find_brain('build/graduate').save(b.GRADUATE)"
 
 $(READY): pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv

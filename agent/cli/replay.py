@@ -1,5 +1,6 @@
 """`ontogeny replay`."""
 
+import pkgutil
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,13 @@ import typer
 
 from ontogeny.agent.cli.log import First, Last, RunPath
 from ontogeny.agent.cli.output import Json, Plugins, finish, progress
+
+_CONDUCTORS = {
+    "run": "ontogeny.agent.curriculum.school:conduct",
+    "play": "ontogeny.agent.authoring.play:perform",
+    "imitate": "ontogeny.agent.teaching.imitate:conduct",
+}
+"""What carries out each kind of manifest."""
 
 
 def replay(
@@ -28,16 +36,12 @@ def replay(
     from ontogeny.agent.runs import replay as replays
     from ontogeny.agent.runs.manifest import read_manifest
     from ontogeny.agent.runtime.signals import Stopped, stop_on_signals
+    from ontogeny.hardware.documents import BadInput
 
-    conduct: replays.Conductor
-    if read_manifest(run).kind == "run":
-        from ontogeny.agent.curriculum import school
-
-        conduct = school.conduct
-    else:
-        from ontogeny.agent.authoring import play
-
-        conduct = play.perform
+    kind = read_manifest(run).kind
+    if kind not in _CONDUCTORS:
+        raise BadInput(f"{run} was made by `{kind}`, which cannot be replayed")
+    conduct = pkgutil.resolve_name(_CONDUCTORS[kind])
     camera = filming.camera(video, first or 0, speed) if video else nullcontext()
     try:
         with stop_on_signals(), camera as spectator:

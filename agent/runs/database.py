@@ -60,10 +60,12 @@ class Schema:
             )
             replace(path, blank.serialize())
 
-    def write(self, path: Path) -> sqlite3.Connection:
+    def write(self, path: Path, check: bool = True) -> sqlite3.Connection:
         """Open for writing. A write-ahead log survives a kill, and never blocks a reader."""
         database = self._open(path, "mode=rw")
-        with explained(path):
+        with explained(path), _closed_on_error(database):
+            if check:
+                require_sound(database, path)
             database.execute("PRAGMA journal_mode = WAL")
         return database
 
@@ -91,13 +93,19 @@ class Schema:
                 check_same_thread=False,
                 uri=True,
             )
-            try:
+            with _closed_on_error(database):
                 database.execute("PRAGMA trusted_schema = OFF")
                 if database.execute("PRAGMA application_id").fetchone()[0] != self.application_id:
                     raise Damaged(path, f"it is no {self.what} of Ontogeny's")
                 found = database.execute("PRAGMA user_version").fetchone()[0]
                 require_format(path, found, self.format)
-            except BaseException:
-                database.close()
-                raise
         return database
+
+
+@contextmanager
+def _closed_on_error(database: sqlite3.Connection) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        database.close()
+        raise

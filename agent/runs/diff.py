@@ -139,7 +139,7 @@ def _trials(log: Log, first: int) -> list[Row]:
             outcome = {key: trial.pop(key) for key in _OUTCOME}
             records.append({"tick": trial.pop("first_tick"), **trial})
             if (last := outcome.pop("last_tick")) is not None:
-                records.append({"tick": last, "number": trial["number"], **outcome})
+                records.append({"tick": last + 1, "number": trial["number"], **outcome})
     return records
 
 

@@ -25,7 +25,6 @@ from ontogeny.agent.runs.durable import PARTIAL, replace
 from ontogeny.agent.runs.manifest import (
     MANIFEST,
     Copies,
-    Kind,
     Manifest,
     Plugin,
     read_manifest,
@@ -71,7 +70,7 @@ class Run:
     def create(
         cls,
         out: Path | None,
-        kind: Kind,
+        kind: str,
         seed: int,
         arguments: Mapping[str, Any],
         body: str | None = None,
@@ -114,7 +113,7 @@ class Run:
         path = path or _newest_unfinished()
         manifest = read_manifest(path)
         if manifest.kind != "run":
-            raise BadInput(f"{path} holds one played tree, which cannot be resumed; play it again")
+            raise BadInput(f"{path} was made by `{manifest.kind}`, and only a `run` can be resumed")
         manifest.require_plugins(plugins)
         return cls(path, lock_run(path))
 
@@ -226,7 +225,7 @@ def _require_vacant(path: Path, locked: bool = False) -> None:
         raise BadInput(f"{path} is not empty; give --out a new folder")
 
 
-def _new_folder(kind: Kind) -> Path:
+def _new_folder(kind: str) -> Path:
     stem = f"{datetime.now():%Y%m%d-%H%M%S}" + ("" if kind == "run" else f"-{kind}")
     RUNS.mkdir(exist_ok=True)
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))

@@ -51,7 +51,7 @@ def post(
     blob = None if payload is None else state.encode(payload, compress=True)
     if len(text) + len(blob or b"") > MAX_ENTRY_BYTES:
         raise BadInput(f"the {kind} is larger than {MAX_ENTRY_BYTES // 10**6} MB; shorten it")
-    with closing(SCHEMA.write(run / INBOX)) as database, explained(run / INBOX):
+    with closing(SCHEMA.write(run / INBOX, check=False)) as database, explained(run / INBOX):
         database.execute("PRAGMA synchronous = FULL")
         rows = database.execute(
             "INSERT INTO entries (posted, key, kind, details, payload) VALUES (?, ?, ?, ?, ?) "

@@ -7,7 +7,7 @@ import platform
 from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -16,7 +16,6 @@ from ontogeny.hardware.documents import BadInput, Disk
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-Kind = Literal["run", "play"]
 Plugin = str | Path
 _INSTALLED = Path(__file__).parents[2]
 _SHIPPED_FOLDERS = ("curricula", "hardware", "scenes", "trees")
@@ -25,7 +24,8 @@ _LIBRARIES = ("ontogeny", "py_trees", "numpy", "scipy", "mujoco-core", "opencv-p
 
 class Manifest(BaseModel):
     format: int = FORMAT
-    kind: Kind
+    kind: str
+    """The command that made it."""
     seed: int
     body: str | None
     arguments: dict[str, Any]

@@ -11,10 +11,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+from pydantic import ValidationError
+
 from ontogeny.agent.runs import diff, inbox, store
 from ontogeny.agent.runs.brains import STARTING_BRAIN
 from ontogeny.agent.runs.checkpoints import CHECKPOINT, revisions
 from ontogeny.agent.runs.database import explained, require_sound
+from ontogeny.agent.runs.durable import Damaged
 from ontogeny.agent.runs.folder import Run, lock_run
 from ontogeny.agent.runs.manifest import MANIFEST, Copies, Plugin, read_manifest, versions
 from ontogeny.agent.runs.reader import Log, Row
@@ -66,6 +69,8 @@ def replay(
                     conduct(rerun, plugins)
             except _CaughtUp:
                 pass
+            except ValidationError as error:
+                raise Damaged(run / MANIFEST, "its arguments make no sense") from error
             except Exception:
                 with Log(again) as log:
                     if not log.events("crash"):  # else the comparison judges it

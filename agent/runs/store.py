@@ -10,7 +10,7 @@ from typing import Any
 
 from ontogeny.agent.runs.blocks import OpenBlock, Tick, to_json
 from ontogeny.agent.runs.changes import Standing
-from ontogeny.agent.runs.database import Schema, explained, require_sound
+from ontogeny.agent.runs.database import Schema, explained
 from ontogeny.agent.runs.durable import Damaged
 from ontogeny.agent.runs.frames import FrameKeeper
 from ontogeny.agent.runs.tallies import Tallies
@@ -111,7 +111,6 @@ class Store:
 
     def go_back(self, tick: int, mark: Mapping[str, int]) -> None:
         """Set aside all that came after a mark."""
-        require_sound(self.database, self.path)
         if self.last("blocks", "last_tick + 1", "aside = 0") < tick:
             raise Damaged(self.path, f"it ends before the checkpoint at tick {tick}")
         with self.transaction() as database:

@@ -122,8 +122,8 @@ def why(answer: Row) -> str:
     if answer["tick"] is None:
         return "Nothing failed in this run."
     verdict, head = answer["verdict"], _heading(answer)
-    if verdict and not verdict["success"]:
-        lines = [f"{head}: the trial failed{': ' * bool(verdict['reason'])}{verdict['reason']}"]
+    if verdict and not verdict["success"] and verdict["reason"]:
+        lines = [f"{head}: the trial failed: {verdict['reason']}"]
     elif answer["crash"]:
         lines = [f"{head}: the tree crashed"]
     elif answer["status"] == "failure":

@@ -39,7 +39,8 @@ def explain(log: Log, tick: int | None, trial: int | None) -> Row:
     heading, standing = moments.heading(log, block, tick), block.standing(tick)
     record = record or (log.trial(heading["trial"]) if heading["trial"] else None)
     verdict = record if record and record["last_tick"] == tick else None
-    trial_failed = bool(verdict and verdict["success"] is False)
+    # A play that is cut short while running has no success, and no reason either.
+    trial_failed = bool(verdict and verdict["success"] is False and verdict["reason"])
     tracer = _Tracer(log, standing)
     root = standing.layout[0]
     status = standing.status.get(root, IDLE)
@@ -76,7 +77,7 @@ def _last_failure(log: Log) -> int | None:
     last = log.query(
         "SELECT max(last_root_failure) AS root, max(last_failure) AS node, "
         "(SELECT max(last_tick) FROM trials WHERE aside = ?1 AND NOT success "
-        "AND last_tick >= first_tick) AS trial, "
+        "AND reason != '' AND last_tick >= first_tick) AS trial, "
         "(SELECT max(tick) FROM events WHERE aside = ?1 AND kind = 'crash' "
         "AND tick <= (SELECT max(last_tick) FROM blocks WHERE aside = ?1)) AS crash "
         "FROM blocks WHERE aside = ?1",
