@@ -5,6 +5,7 @@ import numpy as np
 from ontogeny.behaviours.engine.leaf import Failure, Input, Steps
 from ontogeny.behaviours.leaves.moving import RobotLeaf
 from ontogeny.skills.arrays import Array
+from ontogeny.skills.control.inverse import gaze_posture
 from ontogeny.skills.control.mimic import ArmMap, Follower, likeness
 from ontogeny.skills.people.metrics import Metric
 from ontogeny.skills.vision.worn import WornArm
@@ -60,6 +61,15 @@ class FollowingLeaf(RobotLeaf):
         if follower.bound_by:
             self.note("bound", by=follower.bound_by)
 
+    def raising_head(self) -> Steps:
+        """Turn the head to look across the room, a tick for each step taken."""
+        mind, head = self.mind, self.mind.anatomy.head
+        ahead = np.array([_ACROSS_THE_ROOM, 0, self.eyes.eyes[0].camera.position[2]])
+        goal = gaze_posture(self.eyes, mind.anatomy, mind.posture, ahead)
+        for posture in self.trajectory([goal], head, pace=0.6) if head else ():
+            self.send(posture, head)
+            yield
+
 
 class Mimic(FollowingLeaf):
     """Move as the watched one does, holding still while that is unseen. Runs until halted."""
@@ -68,16 +78,19 @@ class Mimic(FollowingLeaf):
         "What to match: the whole arm, the hand's place, or its place seen from the front.",
         default="arm",
     )
+    look_up: bool = Input("Raise the head from the table once someone is seen.", default=False)
 
     def run(self) -> Steps:
         mind, follower = self.mind, self.follower(self.metric)
         shown, done = mind.situation.imitation = ([], [])
+        head = self.raising_head() if self.look_up else iter(())
         while True:
             pose = mind.shown_arm
             shown.append(_UNSEEN if pose is None else pose.limbs)
             done.append(np.array(self.body.limb_directions(mind.observation.joints)))
             if pose:
                 self.step(follower, pose.limbs)
+                next(head, None)
             else:
                 follower.wait()
             yield

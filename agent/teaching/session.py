@@ -1,0 +1,117 @@
+"""One sitting of `ontogeny imitate`: the robot, the source, and all that is kept of it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ontogeny.agent.runs.folder import Run
+from ontogeny.agent.runtime.signals import Stopped, stop_on_signals
+from ontogeny.agent.teaching.account import Account
+from ontogeny.agent.teaching.demonstrator import Demonstrator
+from ontogeny.agent.teaching.imitate import Imitation, Imitator, Row
+from ontogeny.agent.teaching.pacing import ticks
+from ontogeny.agent.teaching.side_by_side import WIDTH, SideBySide
+from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.behaviours.engine.registry import Plugin
+from ontogeny.behaviours.library import Library
+from ontogeny.hardware.documents import BadInput
+from ontogeny.hardware.sources.video import video_writer
+from ontogeny.skills.people.gesture import Gesture
+
+_LIMITS = {"speed": "speed limit", "range": "joint limit", "clearance": "keeping clear"}
+_PROGRESS_EVERY_S = 5.0
+
+
+@dataclass(frozen=True)
+class Keep:
+    """What to write."""
+
+    csv: Path | None = None
+    video: Path | None = None
+    run: Path | None = None
+    gesture: str | None = None
+    replace: bool = False
+
+    def check(self, imitation: Imitation) -> None:
+        """Refuse now what could only fail, or do harm, after the work was done."""
+        taken = {Path(imitation.watching.source).resolve()}
+        for option, path in (("--out", self.csv), ("--video", self.video)):
+            if path is None:
+                continue
+            if path.is_dir() or not path.parent.is_dir():
+                raise BadInput(f"{option} {path}: name a file in a folder that exists")
+            if path.resolve() in taken:
+                raise BadInput(f"{option} {path} would overwrite the source or the other output")
+            taken.add(path.resolve())
+        if self.video and self.video.suffix.lower() not in (".mp4", ".mkv", ".mov"):
+            raise BadInput(f"--video {self.video}: end its name in .mp4, .mkv or .mov")
+        if self.gesture is not None:
+            Library(imitation.library).place_for(self.gesture, self.replace)
+
+
+def imitate(
+    imitation: Imitation, keep: Keep, plugins: Sequence[Plugin], announce: Callable[[str], None]
+) -> dict[str, Any]:
+    """Imitate a source to its end, or until stopped, and return what happened."""
+    started = time.perf_counter()
+    keep.check(imitation)
+    demonstrator = Demonstrator(imitation.watching, announce)
+    imitator = Imitator(imitation, plugins)
+    brain, live = imitator.player.brain, demonstrator.live
+    assert brain
+    announce(f"Imitating with the brain of {brain.source}." + " Ctrl-C stops." * live)
+    account, stopped = Account(announce), False
+    with stop_on_signals(), ExitStack() as stack:
+        if keep.run:
+            arguments, seed = imitation.model_dump(mode="json"), imitation.setup.seed
+            run = Run.create(keep.run, "imitate", seed, arguments, None, plugins, brain)
+            imitator = Imitator(imitation, plugins, stack.enter_context(run))
+        imitator.player.on_say = announce
+        rows = imitator.follow(stack.enter_context(closing(ticks(demonstrator))), live)
+        if keep.video:
+            rows = _filmed(rows, imitator, imitation, keep.video)
+        told = time.perf_counter()
+        try:
+            for row in stack.enter_context(closing(rows)):
+                account.add(row, demonstrator.epoch if live else None)
+                if not live and time.perf_counter() - told > _PROGRESS_EVERY_S:
+                    told = time.perf_counter()
+                    announce(f"{row.time:7.1f} s")
+        except Stopped:
+            stopped = True
+    if keep.csv:
+        account.write_csv(keep.csv)
+    result = {
+        "source": imitation.watching.source,
+        "brain": brain.source,
+        "status": "stopped" if stopped else imitator.status.replace("running", "success"),
+        "reason": imitator.player.tree.reason,
+        "frames": demonstrator.frames,
+        "frames_tracked": demonstrator.frames_tracked,
+        **account.summary(imitation.metric, imitator.arm_map.lengths),
+        "recognised": list(imitator.recognised.elements()),
+        "saved": None,
+    }
+    if keep.gesture and (live or not stopped) and (gesture := Gesture.shown(account.poses())):
+        about = f"Shown in {Path(imitation.watching.source).name}."
+        result["saved"] = str(
+            Library(imitation.library).save(keep.gesture, gesture, about, keep.replace)
+        )
+    return result | {"wall_s": round(time.perf_counter() - started, 3)}
+
+
+def _filmed(
+    rows: Iterable[Row], imitator: Imitator, imitation: Imitation, path: Path
+) -> Generator[Row, None, None]:
+    watching = imitation.watching
+    drawing = SideBySide(watching.arm, f"{Path(watching.source).name}, {watching.arm} arm")
+    with video_writer(path, 1 / TICK_S) as add:
+        for row in rows:
+            robot = imitator.being.picture(WIDTH)
+            add(drawing.draw(row.time, row.moment, robot, _LIMITS.get(row.bound_by, "")))
+            yield row
