@@ -53,7 +53,7 @@ def run(
 
     asked = Enrolment(curriculum, body, seed, out, until, assignments(changes), plugins or [])
     registry = Registry(asked.plugins)
-    interrupted = None
+    interrupted: BaseException | None = None
     with stop_on_signals():
         opened = asked.resume() if resume else asked.begin(registry)
         try:
@@ -70,7 +70,7 @@ def run(
                         sights.keep(news)
                 opened.finish({"graduated": school.progress.graduated, "until": goal})
         except (Stopped, Crash) as error:
-            interrupted = str(error)
+            interrupted = error
 
     status = RunStatus.read(opened.path)
     reached = not interrupted and bool(goal) and status.progress.complete(goal or "")
@@ -87,10 +87,10 @@ def run(
     ]
     if not graduated:
         options = "".join(f" --plugin {plugin}" for plugin in asked.plugins)
-        if not reached:
-            lines.append(
-                f"More on why: ontogeny {'log why' if interrupted else 'status'} {opened.path}"
-            )
+        if isinstance(interrupted, Crash):
+            lines.append(f"For the traceback: ontogeny log why {opened.path}")
+        elif not (reached or interrupted):
+            lines.append(f"For each criterion: ontogeny status {opened.path}")
         lines.append(f"To go on: ontogeny run --resume --out {opened.path}{options}")
     finish(result, "\n".join(lines), graduated or reached, as_json)
 
