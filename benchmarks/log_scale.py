@@ -5,7 +5,8 @@
 The tree is the `sequence` one of log_cost.py, in which a tenth of the nodes change and a tenth
 fail at each tick. It runs under a selector whose first choice fails at tick 0 and whose last times
 out at the end, so `why` must reach across the whole log. Each question is a whole command, start-up
-included. Memory is read with the `resource` module, which Windows lacks.
+included. Memory is read with the `resource` module, which Windows lacks. A command's peak is an
+upper bound: it is never reported as less than that of this script, which starts it.
 """
 
 import argparse

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import sys
 from itertools import islice
 from pathlib import Path
@@ -170,6 +171,8 @@ def export_table(
     with Log(run, aside) as log:
         stretches = log.select(first, last, stage, trial)
         if out is None:
+            if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+                sys.stdout.reconfigure(encoding="utf-8")
             export.write(log, table or "ticks", stretches, "json" if as_json else form, sys.stdout)
             return
         written = export.save(log, table, stretches, form, out)

@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+import time
 from pathlib import Path
 
 from ontogeny.hardware.documents import BadInput
@@ -18,13 +19,23 @@ def replace(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        _rename(partial, path)
     except OSError as error:
         with contextlib.suppress(OSError):
             partial.unlink()
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise disk_full(path) from error
         raise BadInput(f"{path}: cannot be written: {error.strerror}") from error
+
+
+def _rename(partial: Path, path: Path) -> None:
+    """Windows refuses while a reader has the file open, which is never for long."""
+    for _ in range(20):
+        with contextlib.suppress(PermissionError):
+            partial.replace(path)
+            return
+        time.sleep(0.05)
+    partial.replace(path)
 
 
 def disk_full(path: Path, otherwise: str = "") -> BadInput:

@@ -102,6 +102,8 @@ class Run:
                 brain.save(path / STARTING_BRAIN)
             manifest.save(path)
             (path / UNBORN).unlink()
+            for plugin in filter(Path.is_file, map(Path, plugins)):
+                Copies(path, manifest).read(plugin)
         except BaseException:
             lock.release()
             raise

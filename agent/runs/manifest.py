@@ -30,7 +30,7 @@ class Manifest(BaseModel):
     body: str | None
     arguments: dict[str, Any]
     plugins: list[str]
-    """For the record: a plugin runs only when the person names it again."""
+    """Their copies are for the record: a plugin runs only when the person names it again."""
     created: str
     versions: dict[str, str]
     directory: str
@@ -50,6 +50,17 @@ class Manifest(BaseModel):
                 "this run used plugins, and code is never loaded on a run's say-so; "
                 f"if you trust them, add {options}"
             )
+
+    def edited(self, plugins: Sequence[Plugin]) -> list[str]:
+        """Return those of some plugin files that are not as the run had them."""
+        files = [Path(plugin) for plugin in plugins if Path(plugin).is_file()]
+        return [
+            str(file) for file in files if _digest(Disk().read(file)) not in self.files.values()
+        ]
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def versions() -> dict[str, str]:
@@ -110,7 +121,7 @@ class Copies(Disk):
         if not place.is_file():
             raise BadInput(f"{place}: the run's copy of {name} is missing; put it back")
         content = super().read(place)
-        if hashlib.sha256(content).hexdigest() != digest:
+        if _digest(content) != digest:
             raise BadInput(
                 f"{place}: the run's copy of {name} was edited or is corrupt; "
                 "put it back as it was, or start a new run with the edited file"
@@ -120,7 +131,7 @@ class Copies(Disk):
     def _copy(self, name: str, original: Path) -> bytes:
         content = super().read(original)
         if not self._sealed:
-            digest = hashlib.sha256(content).hexdigest()
+            digest = _digest(content)
             replace(self._place(name, digest), content)
             self._manifest.files[name] = digest
             self._manifest.save(self._run)

@@ -78,7 +78,7 @@ def moment(log: Log, tick: int) -> Row:
         "detections": standing.seen,
         "detections_tick": standing.seen_tick,
         "notes": notes(changes),
-        "events": [event for event in log.events() if event["tick"] == tick],
+        "events": log.events(tick=tick),
         "wall_ms": int(block.wall_us[tick - block.first_tick]) / 1000,
     }
 

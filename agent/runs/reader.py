@@ -92,12 +92,13 @@ class Log:
     def ticks(self) -> int:
         return len(self.span)
 
-    def trials(self, stage: str | None = None) -> list[Row]:
+    def trials(self, stage: str | None = None, number: int | None = None) -> list[Row]:
         """Return the trials in order. One that never ended has no `last_tick` or `success`."""
         trials = self.query(
             "SELECT number, stage, probe, first_tick, last_tick, success, reason, measures, referee"
-            " FROM trials WHERE aside = ?1 AND (?2 IS NULL OR stage = ?2) ORDER BY id",
-            *(self.aside, stage),
+            " FROM trials WHERE aside = ?1 AND (?2 IS NULL OR stage = ?2)"
+            " AND (?3 IS NULL OR number = ?3) ORDER BY id",
+            *(self.aside, stage, number),
         )
         for trial in trials:
             trial["probe"] = bool(trial["probe"])
@@ -107,22 +108,24 @@ class Log:
         return trials
 
     def trial(self, number: int) -> Row:
+        if found := self.trials(number=number):
+            return found[0]
         trials = self.trials()
-        for trial in trials:
-            if trial["number"] == number:
-                return trial
         known = f"trials {trials[0]['number']} to {trials[-1]['number']}" if trials else "no trials"
         raise BadInput(f"there is no trial {number}; this run has {known}")
 
-    def events(self, kind: str | None = None, payloads: bool = False) -> list[Row]:
+    def events(
+        self, kind: str | None = None, tick: int | None = None, payloads: bool = False
+    ) -> list[Row]:
         """Return `tick`, `kind` and `details` of what happened between ticks, in order.
 
         With `payloads`, each also has the arrays that came with it through the inbox, or None.
         """
         events = self.query(
             f"SELECT tick, kind, details{', payload' * payloads} FROM events "
-            "WHERE aside = ?1 AND (?2 IS NULL OR kind = ?2) ORDER BY id",
-            *(self.aside, kind),
+            "WHERE aside = ?1 AND (?2 IS NULL OR kind = ?2) AND (?3 IS NULL OR tick = ?3) "
+            "ORDER BY id",
+            *(self.aside, kind, tick),
         )
         for event in events:
             event["details"] = self._json(event["details"])

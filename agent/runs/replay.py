@@ -21,7 +21,6 @@ from ontogeny.agent.runs.durable import Damaged
 from ontogeny.agent.runs.folder import Run, lock_run
 from ontogeny.agent.runs.manifest import MANIFEST, Copies, Plugin, read_manifest, versions
 from ontogeny.agent.runs.reader import Log, Row
-from ontogeny.agent.runs.state import State
 from ontogeny.agent.runs.writer import LogWriter
 from ontogeny.agent.runtime.signals import Stopped
 
@@ -81,7 +80,7 @@ def replay(
     changed = {name: [was, now.get(name)] for name, was in manifest.versions.items()}
     return result | {
         "matches": result["identical"],
-        "plugins": manifest.plugins,
+        "edited_plugins": manifest.edited(plugins),
         "from_tick": start,
         "ticks": end - start,
         "changed_versions": {name: pair for name, pair in changed.items() if pair[0] != pair[1]},
@@ -170,11 +169,5 @@ class _Rerun(Run):
             raise _CaughtUp  # it is waiting for something that never came
         return entries
 
-    def checkpoint(
-        self,
-        state: State,
-        brain: State | None = None,
-        passed: Sequence[str] = (),
-        locked: Mapping[str, str] | None = None,
-    ) -> None:
-        pass
+    def checkpoint(self, *_: Any, **__: Any) -> None:
+        """Nobody will resume a replay."""

@@ -72,7 +72,7 @@ def _stages(log: Log, trials: list[Row]) -> list[Row]:
         stages.append(
             {
                 "name": name,
-                "state": states.get(name, "started"),
+                "state": states.get(name),
                 "passed": states.get(name) in ("passed", "promoted"),
                 "trials": len(own),
                 "successes": sum(bool(trial["success"]) for trial in own),

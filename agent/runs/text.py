@@ -13,12 +13,14 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 def summary(facts: Row, run: str) -> str:
     head = f"{run}: {_count(facts['ticks'], 'tick')}, {facts['robot_s']:.1f} s of robot time"
-    if facts["trials"]:
+    staged = any(stage["state"] for stage in facts["stages"])
+    if staged:
         head += f", {_count(facts['trials'], 'trial')}"
     elif facts["status"]:
         head += f", last status {facts['status']}"
     ending = facts["sessions"][-1]["ending"] if facts["sessions"] else None
-    lines = [f"{head}; {ending or ('still running' if facts['live'] else 'killed')}"]
+    unclosed = "still running" if facts["live"] else "cut short by a kill or a full disk"
+    lines = [f"{head}; {ending or unclosed}"]
     lines += _section(
         "Stages",
         ("stage", "state", "trials", "succeeded", "by referee", "robot s", "medians"),
@@ -28,6 +30,7 @@ def summary(facts: Row, run: str) -> str:
                 *(stage["referee_successes"], round(stage["robot_s"]), _pairs(stage["medians"])),
             )
             for stage in facts["stages"]
+            if staged
         ],
     )
     lines += _section(
@@ -174,8 +177,8 @@ def replay(result: Row) -> str:
     else:
         lines = [diff(result, "recorded", "replayed")]
         changed = [(name, *pair) for name, pair in result["changed_versions"].items()]
-        if result["plugins"]:
-            lines.append("\nIf a plugin has been edited since the run, that may be why.")
+        if edited := result["edited_plugins"]:
+            lines += ["", _joined([f"Edited since the run: {', '.join(edited)}"])]
         if changed:
             lines.append(_joined(_section("Changed since the run", ("", "then", "now"), changed)))
     return "\n".join(lines + [f"Video: {result['video']}"] * bool(result["video"]))
@@ -183,6 +186,8 @@ def replay(result: Row) -> str:
 
 def _apart(a: Any, b: Any) -> tuple[str, str]:
     """Show two values, with all their digits if they would otherwise look alike."""
+    if isinstance(a, float) and isinstance(b, float) and f"{a:.7g}" != f"{b:.7g}":
+        return f"{a:.7g}", f"{b:.7g}"
     if _value(a) == _value(b):
         return json.dumps(a), json.dumps(b)
     return _value(a), _value(b)
@@ -193,7 +198,7 @@ def _causes(failure: Row, depth: int) -> Iterator[str]:
     because = _because(failure)
     yield f"{'  ' * depth}{name} failed at tick {failure['tick']}{': ' * bool(because)}{because}"
     if failure["earlier_causes_omitted"]:
-        yield f"{'  ' * depth}  ... (`log show --status failure` lists earlier attempts)"
+        yield f"{'  ' * depth}  (`log show --status failure` lists any earlier attempts)"
     for cause in failure["causes"]:
         yield from _causes(cause, depth + 1)
 

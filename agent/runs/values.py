@@ -18,14 +18,17 @@ def plain(value: Any) -> Any:
 
 def _plain(value: Any, depth: int, allowance: list[int]) -> Any:
     kind = type(value)
-    if value is None or kind is int or kind is bool:
+    if value is None or kind is bool:
         return value
+    if kind is int:
+        return value if value.bit_length() <= 1024 else f"<int of {value.bit_length()} bits>"
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else str(value)
     if isinstance(value, enum.Enum):
         return value.name
     if isinstance(value, str):
-        return value if len(value) <= MAX_TEXT else f"{value[:MAX_TEXT]}... ({len(value)} long)"
+        text = value[:MAX_TEXT].encode(errors="replace").decode()
+        return text if len(value) <= MAX_TEXT else f"{text}... ({len(value)} long)"
     if isinstance(value, Mapping | list | tuple | set | frozenset):
         allowance[0] -= len(value)
         if len(value) > MAX_ITEMS or (value and (depth == 0 or allowance[0] < 0)):

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 MOST_ATTEMPTS = 5
 """Of one child's failures within one attempt of its parent, the latest that are explained."""
 MOST_CAUSES = 2000
-MOST_BLOCKS = 40
-"""Beyond this many blocks read, or this many causes, only each child's last failure is given."""
+MOST_BLOCKS = 12
+"""Beyond this many causes, or blocks read, only each child's last failure is given."""
 Place = tuple[int, int]
 """A tick, and a position among its failures."""
 
@@ -48,9 +48,12 @@ def explain(log: Log, tick: int | None, trial: int | None) -> Row:
     if not now and trial_failed:
         now = list(standing.failure.values())  # it ran out of time: show what held it up
     failures = tracer.topmost(now, [root] if status == FAILURE else [])
+    crashes = log.events("crash", tick)
+    if tick == log.span[-1]:
+        crashes += log.events("crash", tick + 1)  # a leaf that raised as its tree was halted
     return {
         **heading,
-        "failed": bool(failures) or trial_failed,
+        "failed": bool(failures or trial_failed or crashes),
         "status": STATUSES[status],
         "verdict": verdict,
         "failures": failures,
@@ -59,7 +62,7 @@ def explain(log: Log, tick: int | None, trial: int | None) -> Row:
             {"node": log.node(leaf).path, "since": standing.began[leaf]}
             for leaf in moments.running_leaves(log, standing.status)
         ],
-        "crash": next((e["details"] for e in log.events("crash") if e["tick"] == tick), None),
+        "crash": crashes[0]["details"] if crashes else None,
         "blackboard": standing.blackboard,
         "detections": standing.seen,
         "detections_tick": standing.seen_tick,
@@ -78,8 +81,8 @@ def _last_failure(log: Log) -> int | None:
         "SELECT max(last_root_failure) AS root, max(last_failure) AS node, "
         "(SELECT max(last_tick) FROM trials WHERE aside = ?1 AND NOT success "
         "AND reason != '' AND last_tick >= first_tick) AS trial, "
-        "(SELECT max(tick) FROM events WHERE aside = ?1 AND kind = 'crash' "
-        "AND tick <= (SELECT max(last_tick) FROM blocks WHERE aside = ?1)) AS crash "
+        "min(max(last_tick), (SELECT max(tick) FROM events WHERE aside = ?1 AND kind = 'crash')) "
+        "AS crash "
         "FROM blocks WHERE aside = ?1",
         log.aside,
     )[0]
@@ -90,7 +93,7 @@ def _last_failure(log: Log) -> int | None:
 class _Tracer:
     def __init__(self, log: Log, standing: Standing) -> None:
         self.earliest = max((failure.tick for failure in standing.failure.values()), default=0)
-        self._log = log
+        self._log, self._latest = log, standing.failure
         self._children = moments.children_of(log, [*standing.layout, *standing.failure])
         self._blocks: dict[range, tuple[Standing, dict[int, list[Failure]]]] = {}
         self._explained: set[Place] = set()
@@ -107,12 +110,12 @@ class _Tracer:
         start = _place(previous) if previous else (failure.began, -1)
         causes, more = [], False
         for child in self._children[failure.node]:
-            thrifty = len(self._blocks) > MOST_BLOCKS or len(self._explained) > MOST_CAUSES
-            most = 1 if thrifty else MOST_ATTEMPTS
+            most = 1 if len(self._explained) > MOST_CAUSES else MOST_ATTEMPTS
             earlier = islice(self._before(child, _place(failure), start[0]), most + 1)
             attempts = [attempt for attempt in earlier if _place(attempt) > start]
             causes += attempts[:most]
             more |= len(attempts) > most
+        more |= bool(self._children[failure.node]) and len(self._blocks) >= MOST_BLOCKS
         node = self._log.node(failure.node)
         return {
             "node": node.path,
@@ -129,6 +132,10 @@ class _Tracer:
         """Yield a node's failures before a place, latest first, leaping over quiet blocks."""
         tick = place[0]
         while True:
+            if len(self._blocks) >= MOST_BLOCKS and not any(tick in held for held in self._blocks):
+                if (last := self._latest.get(node)) and last.tick >= since and _place(last) < place:
+                    yield last
+                return
             opening, failures = self._failures_around(tick)
             for failure in reversed(failures.get(node, ())):
                 if failure.tick < since:

@@ -101,7 +101,7 @@ class LogWriter:
                 database.execute(
                     "UPDATE trials SET last_tick = ?, success = ?, reason = ?, measures = ?, "
                     "referee = ? WHERE id = ?",
-                    (self.tick - 1, bool(success), reason, *scores, self._trial),
+                    (self.tick - 1, bool(success), plain(reason), *scores, self._trial),
                 )
         self._trial = self._watcher = None
 

@@ -42,7 +42,10 @@ class Agent:
                     being.act(proposals)
             except Exception as error:
                 self._halt_robot()
-                self._log_crash(tree, error, perf_counter() - started)
+                if self.log:
+                    tree.journal.failures.append(_log_crash(self.log, tree, error))
+                    self.log.record(tree, context, being, perf_counter() - started, acted=False)
+                    context.tick += 1
                 raise
             if self.log:
                 self.log.record(tree, context, being, perf_counter() - started)
@@ -60,6 +63,10 @@ class Agent:
         """Abandon a tree that may be running, and hold the robot still."""
         try:
             tree.halt()
+        except Exception as error:
+            if self.log:
+                _log_crash(self.log, tree, error)
+            raise
         finally:
             self.context.notes = []
             self._halt_robot()
@@ -68,15 +75,13 @@ class Agent:
         if self.being:
             self.being.halt()
 
-    def _log_crash(self, tree: Tree, error: Exception, wall_s: float) -> None:
-        if not self.log:
-            return
-        path = getattr(error, "path", None)
-        node = next((node for node in tree.nodes if node.path == path), None)
-        cause = (error.__cause__ if node else None) or error
-        what = f"{type(cause).__name__}: {cause}"
-        trace = "".join(traceback.format_exception(cause))
-        self.log.event("crash", node=node.path if node else None, error=what, traceback=trace)
-        tree.journal.failures.append((node.index if node else 0, f"raised {what}", {}))
-        self.log.record(tree, self.context, self.being, wall_s, acted=False)
-        self.context.tick += 1
+
+def _log_crash(log: LogWriter, tree: Tree, error: Exception) -> tuple[int, str, dict[str, Any]]:
+    """Log an exception with its node and traceback, and return it as that node's failure."""
+    path = getattr(error, "path", None)
+    node = next((node for node in tree.nodes if node.path == path), None)
+    cause = (error.__cause__ if node else None) or error
+    what = f"{type(cause).__name__}: {cause}"
+    trace = "".join(traceback.format_exception(cause))
+    log.event("crash", node=node.path if node else None, error=what, traceback=trace)
+    return node.index if node else 0, f"raised {what}", {}

@@ -35,6 +35,10 @@ class Divide(Leaf):
     def run(self):
         yield
         return 1 / 0
+
+    def halted(self):
+        if self.context.tick == 1:
+            raise RuntimeError("stuck")
 '''
 CURRICULUM = """
 stages:

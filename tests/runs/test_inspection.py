@@ -53,6 +53,13 @@ def test_why_takes_the_last_failure_and_leaves_out_earlier_rounds(play, cli):
     assert [leaf["tick"] for leaf in answer["leaves"]] == [1, 2]
 
 
+def test_why_finds_every_choice_of_a_long_selector_without_reading_the_whole_log(play, cli):
+    choices = ", ".join(f"{{sequence: [{{wait: 9}}, {{fail: choice {n}}}]}}" for n in range(20))
+    answer = cli("log", "why", play(f"root: {{selector: [{choices}]}}"), "--json").json
+    leaves = [(leaf["reason"], leaf["tick"]) for leaf in answer["leaves"]]
+    assert leaves == [(f"choice {n}", 270 * (n + 1)) for n in range(20)]
+
+
 def test_why_says_when_nothing_failed(play, cli):
     assert "Nothing failed" in cli("log", "why", play("root: idle", "--ticks", 3)).out
 

@@ -71,6 +71,7 @@ def test_replay_finds_where_changed_code_parts_from_the_log(
     done = cli("replay", "run", *PLUGIN, *options, "--json")
     assert (done.json["from_tick"], done.json["first_tick"]) == (start, parts_at)
     assert done.status == (parts_at is not None)
+    assert done.json["edited_plugins"] == ["plugin.py"]
 
 
 def test_operator_actions_are_replayed_where_they_fell(raise_, cli):

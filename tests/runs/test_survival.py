@@ -97,6 +97,12 @@ def test_a_raising_behaviour_is_logged_and_a_resume_keeps_its_trial(write, raise
     assert "ZeroDivisionError" in cli("log", "why", "run", "--aside", 1).out
 
 
+def test_a_behaviour_that_raises_as_it_is_halted_is_logged_too(play, cli):
+    run = play("root: divide", "--plugin", "plugin.py", "--ticks", 1)
+    crash = cli("log", "why", run, "--json").json["crash"]
+    assert (crash["node"], crash["error"]) == ("divide", "RuntimeError: stuck")
+
+
 @posix
 def test_a_full_disk_is_named_and_the_run_goes_on_afterwards(raise_, start, cli):
     raise_("calm")
