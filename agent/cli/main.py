@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 import typer
 
-from ontogeny.agent.cli import authoring, evaluate, log, output, play, replay, run, stages
+from ontogeny.agent.cli import authoring, evaluate, imitate, log, output, play, replay, run, stages
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -31,11 +31,13 @@ app.command()(stages.promote)
 app.command()(stages.demote)
 app.command()(evaluate.evaluate)
 app.command()(play.play)
+app.command()(imitate.imitate)
 app.command()(authoring.check)
 app.command()(authoring.nodes)
 app.command()(authoring.settings)
 app.command()(authoring.schema)
 app.command()(authoring.draw)
+app.command()(authoring.init)
 app.command()(authoring.convert)
 app.add_typer(log.app, name="log")
 app.command()(replay.replay)
