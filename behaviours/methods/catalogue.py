@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterable
 from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
 
 from ontogeny.behaviours.methods import kinds
@@ -38,6 +39,11 @@ def chosen(
     if inspect.isabstract(kind):
         lacking = " and ".join(sorted(kind.__abstractmethods__))
         raise BadInput(place.problem(f"the method '{kind.name}' has no {lacking}(); define it"))
+    for module in kind.needs:
+        if not find_spec(module):
+            package = '"ontogeny[methods]"' if module == "sklearn" else module
+            message = f"the method '{kind.name}' needs {module}; run: pip install {package}"
+            raise BadInput(place.problem(message))
     given = choice.model_extra or {}
     for key in sorted(given.keys() - kind.model_fields.keys()):
         fix = suggest(key, kind.model_fields, "" if kind.model_fields else f"set {role}.method too")

@@ -24,6 +24,8 @@ class Method(Strict):
     role: ClassVar[str]
     """The section of the settings that chooses it."""
     name: ClassVar[str]
+    needs: ClassVar[tuple[str, ...]] = ()
+    """Modules that it imports when it learns, and that may not be installed."""
 
 
 @dataclass(frozen=True)

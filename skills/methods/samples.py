@@ -24,6 +24,7 @@ class Samples:
     """(sample, arm joint), from the encoders."""
     features: Array
     """(sample, 6): the grasp point [m], then TURN times the hand's rotation vector from rest."""
+    names: tuple[str, ...]
     low: Array
     high: Array
     rest: Array
@@ -50,6 +51,7 @@ class Samples:
         return cls(
             np.reshape(postures, (-1, len(anatomy.rest)))[:, arm],
             np.reshape(features, (-1, 6)),
+            tuple(anatomy.names[joint] for joint in arm),
             anatomy.low[arm],
             anatomy.high[arm],
             anatomy.rest[arm],

@@ -1,0 +1,71 @@
+"""The roadmap paper's incremental maps: estimates of J in `moved features = J @ moved joints`."""
+
+from typing import Protocol
+
+import numpy as np
+
+from ontogeny.skills.arrays import Array
+
+_LEAST = 1e-3
+"""[rad] A smaller move shows more noise than slope."""
+
+
+class Estimator(Protocol):
+    @property
+    def jacobian(self) -> Array:
+        """(feature, joint)"""
+
+    def update(self, joints: Array, features: Array) -> None:
+        """Take in one move of the joints, and how far the features moved with it."""
+
+
+class Broyden:
+    """J += rate (dy - J dq) dq' / (dq' dq)."""
+
+    def __init__(self, features: int, joints: int, rate: float) -> None:
+        self.jacobian, self._rate = np.zeros((features, joints)), rate
+
+    def update(self, joints: Array, features: Array) -> None:
+        if (square := joints @ joints) > _LEAST**2:
+            surprise = features - self.jacobian @ joints
+            self.jacobian = self.jacobian + self._rate * np.outer(surprise, joints) / square
+
+
+class Correlation:
+    """Least squares, J = (sum dy dq') (sum dq dq')^-1, which forgets old moves at `rate`."""
+
+    def __init__(self, features: int, joints: int, rate: float) -> None:
+        self._cross, self._own = np.zeros((features, joints)), np.zeros((joints, joints))
+        self._kept = 1 - rate
+
+    def update(self, joints: Array, features: Array) -> None:
+        self._cross = self._kept * self._cross + np.outer(features, joints)
+        self._own = self._kept * self._own + np.outer(joints, joints)
+
+    @property
+    def jacobian(self) -> Array:
+        return self._cross @ np.linalg.pinv(self._own, rcond=1e-6, hermitian=True)
+
+
+class DirectInverse:
+    """The same least squares with the roles exchanged, which estimates J's inverse."""
+
+    def __init__(self, features: int, joints: int, rate: float) -> None:
+        self._inverse = Correlation(joints, features, rate)
+
+    def update(self, joints: Array, features: Array) -> None:
+        self._inverse.update(features, joints)
+
+    @property
+    def jacobian(self) -> Array:
+        return np.linalg.pinv(self._inverse.jacobian, rcond=1e-3)
+
+
+def rehearse(estimator: Estimator, joints: Array, features: Array, moves: int = 250) -> None:
+    """Learn offline, from moves between samples that are given the most relevant first.
+
+    The moves are those from the first sample to each other one, over and over, the nearest last.
+    """
+    for move in reversed(range(moves)):
+        other = 1 + move % (len(joints) - 1)
+        estimator.update(joints[other] - joints[0], features[other] - features[0])
