@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ontogeny.agent.authoring import reachability
+from ontogeny.agent.authoring import suspicions
 from ontogeny.behaviours.engine.reader import read_tree
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.documents import BadInput, Place, Problem, locate
@@ -39,7 +39,7 @@ class Format:
 
 
 def _verify_tree(path: Path, registry: Registry) -> None:
-    if problems := reachability.problems(read_tree(path, registry)):
+    if problems := suspicions.problems(read_tree(path, registry)):
         raise BadInput(problems)
 
 
@@ -70,6 +70,13 @@ FORMATS = {
             "hardware.bodies.body.Body",
             lambda path, _: _named("hardware.bodies.body.load_body")(path),
             "ontogeny.hardware.bodies",
+        ),
+        Format(
+            "gesture",
+            "gestures",
+            "poses",
+            "behaviours.library._GestureFile",
+            lambda path, _: _named("behaviours.library.read_gesture")(path),
         ),
         Format(
             "expectation",

@@ -1,5 +1,6 @@
-"""Mistakes that do not stop a tree from loading: branches that never run, and reads too early."""
+"""Mistakes that `check` finds but that do not stop a tree from loading."""
 
+import re
 from collections.abc import Iterator
 
 from ontogeny.behaviours.engine.blueprint import Blueprint, TreeFile
@@ -13,7 +14,9 @@ _HABITS = {Ends.NEVER: "never ends", Ends.WELL: "never fails", Ends.BADLY: "neve
 def problems(tree: TreeFile) -> list[Problem]:
     found: list[Problem] = []
     _outlook(tree.root, {}, found)
-    return found + [problem for file in tree.files() for problem in _early_reads(file)]
+    for file in tree.files():
+        found += [*_early_reads(file), *_forgotten_dollars(file)]
+    return found
 
 
 def _outlook(blueprint: Blueprint, known: dict[TreeFile, Ends], found: list[Problem]) -> Ends:
@@ -63,6 +66,20 @@ def _early_reads(file: TreeFile) -> Iterator[Problem]:
             if blueprint.node_class.takes_any_key:
                 written.add(blueprint.outputs[key])
         written.update(name for each in (blueprint, *inside) for name in each.outputs.values())
+
+
+def _forgotten_dollars(file: TreeFile) -> Iterator[Problem]:
+    """Yield each text that was surely meant to read a variable."""
+    blueprints = list(file.root.walk())
+    known = {*file.inputs, *(name for each in blueprints for name in each.outputs.values())}
+    read = {name for each in blueprints for v in each.inputs.values() for name in variables_of(v)}
+    unread = known - read - {*file.outputs}
+    for blueprint in blueprints:
+        for key, text in blueprint.inputs.items():
+            match = isinstance(text, str) and re.fullmatch(r"(\w+)( *[+*/] *\S+| - \S+)?", text)
+            if match and match[1] in (known if match[2] else unread) and key != "measure":
+                fix = f"write ${text} to use the variable, or else rename the variable"
+                yield blueprint.place_of(key).problem(f"'{text}' is plain text here; {fix}")
 
 
 def _label(blueprint: Blueprint) -> str:
