@@ -23,6 +23,11 @@ graduate: $(READY)
 	$(BIN)/ontogeny run --seed 0 --no-films --out build/graduate
 	$(BIN)/python -c "from ontogeny.agent.runs import brains as b; b.find_brain('build/graduate').save(b.GRADUATE)"
 
+.PHONY: reference
+reference: $(READY)
+	$(BIN)/ontogeny nodes --markdown > docs/reference.md
+	$(BIN)/ontogeny schema --out docs/tree.schema.json
+
 $(READY): pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -e ".[dev]"

@@ -50,7 +50,7 @@ class Whereabouts(Strict):
 class Case(Strict):
     description: str = ""
     given: Setup = Field(default=Setup(), description="The circumstances, as `play`'s options.")
-    status: Result = Field(default="success", description="The root's status at the end.")
+    status: Result | None = Field(default=None, description="At the end; usually success.")
     reason: str | None = Field(default=None, description="Words in the reason for failing.")
     seconds: Range | None = Field(default=None, description="The robot time taken.")
     trace: list[Result] | None = Field(default=None, description="The root's status at each tick.")
@@ -65,9 +65,9 @@ class Case(Strict):
         """Yield each way in which the outcome is not what was expected."""
         if outcome.crashed:
             yield f"the tree crashed: {outcome.reason}"
-        elif outcome.status != self.status:
+        elif outcome.status != (status := self.status or (self.trace or ["success"])[-1]):
             why = outcome.reason and f" ({outcome.reason})"
-            yield f"the status is {outcome.status}{why}, and should be {self.status}"
+            yield f"the status is {outcome.status}{why}, and should be {status}"
         if self.reason is not None and self.reason.casefold() not in outcome.reason.casefold():
             yield f"the reason is '{outcome.reason}', and should mention '{self.reason}'"
         if self.seconds:
@@ -127,15 +127,24 @@ def load_cases(path: str | Path) -> dict[str, Case]:
     document = read(Path(path), Expectations, "ontogeny.agent.authoring")
     top = document.value
     shared = _given(document, top, ())
-    if not top.cases:
-        return {"": top.model_copy(update={"given": shared})}
-    return {
+    cases = {
         name: top.model_copy(
             update={key: getattr(case, key) for key in case.model_fields_set}
             | {"given": shared.under(_given(document, case, ("cases", name)))}
         )
         for name, case in top.cases.items()
-    }
+    } or {"": top.model_copy(update={"given": shared})}
+    return {name: _bounded(case) for name, case in cases.items()}
+
+
+def _bounded(case: Case) -> Case:
+    """Stop a play once it is too late, or has the ticks that its trace asks for."""
+    limits: dict[str, Any] = {}
+    if case.seconds and math.isfinite(case.seconds.at_most):
+        limits["patience_s"] = max(case.seconds.at_most, 0) + 1
+    if case.trace:
+        limits["ticks"] = len(case.trace)
+    return case.model_copy(update={"given": Setup(**limits).under(case.given)})
 
 
 def _given(document: Document[Expectations], case: Case, path: tuple[str, ...]) -> Setup:

@@ -25,8 +25,6 @@ if TYPE_CHECKING:
     from ontogeny.agent.runtime.being import Being
 
 DEFAULT_BODY, DEFAULT_SCENE = "baltazar", "toys"
-PATIENCE_S = 3600
-"""Robot time after which a tree that was given no number of ticks is taken to be endless."""
 _STAGES = ("foveation", "exploration", "reach", "gesture", "grasp", "task")
 _WORDS = {status: status.value.lower() for status in type(RUNNING)}
 _SHIPPED = {"scene": "ontogeny.scenes", "body": "ontogeny.hardware.bodies"}
@@ -34,7 +32,7 @@ Source = str | Path | dict[str, Any]
 
 
 class Setup(Strict):
-    """The circumstances of a play. Each is also an option of the command."""
+    """The circumstances of a play. Most are also options of the command."""
 
     inputs: dict[str, Any] = Field(default={}, description="Values for the tree's inputs.")
     fake: dict[str, str | list[str]] = Field(default={}, description="Results, by node.")
@@ -44,6 +42,9 @@ class Setup(Strict):
     scene: str | Path | None = None
     seed: NonNegativeInt = 0
     ticks: PositiveInt | None = None
+    patience_s: float = Field(
+        default=3600, ge=0, description="Robot time after which, with no `ticks`, the play stops."
+    )
 
     def under(self, other: Setup) -> Setup:
         """Return this with whatever `other` states laid over it."""
@@ -142,7 +143,7 @@ class Player:
         if self._log:
             self._log.begin_trial("play")
         try:
-            for _ in range(ticks or round(PATIENCE_S / TICK_S)):
+            for _ in range(ticks or Context().after(self.setup.patience_s) + 1):
                 if self.tick() != "running" and not ticks:
                     break
             outcome = self.outcome()

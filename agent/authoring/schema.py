@@ -1,5 +1,6 @@
 """JSON Schemas, with which an editor completes and checks files as they are typed."""
 
+import math
 from typing import Any
 
 from pydantic import PydanticUserError
@@ -28,10 +29,8 @@ _SLOTS: dict[str, Schema] = {
 def schema(format_name: str, registry: Registry) -> Schema:
     found = FORMATS[format_name].model.model_json_schema()
     if format_name != "tree":
-        # What a file extends may supply any key, and a null may remove one.
         found["properties"]["extends"] = {"type": "string", "description": "A file to build on."}
-        alone = _DRAFT | found
-        return alone | {"required": []} if "required" in found else alone
+        return _DRAFT | _lenient(found)
     kinds = registry.kinds()
     bare = [
         {"const": kind, "description": summary(node_class)}
@@ -49,6 +48,20 @@ def schema(format_name: str, registry: Registry) -> Schema:
     # Placeholders add kinds that no schema can know.
     known_kinds = {"if": {"required": ["placeholders"]}, "else": {"properties": {"root": _NODE}}}
     return _DRAFT | found | known_kinds | {"title": "Ontogeny tree"}
+
+
+def _lenient(part: Any) -> Any:
+    """Allow for `extends`, which may supply any key, for null, and for the short forms."""
+    if isinstance(part, list):
+        return [_lenient(item) for item in part]
+    if not isinstance(part, dict):
+        return part
+    dropped: tuple[str, ...] = (
+        ("type", "required") if part.get("type") in ("object", "array") else ()
+    )
+    endless = isinstance(part.get("default"), float) and math.isinf(part["default"])
+    dropped += ("default",) * endless
+    return {key: _lenient(value) for key, value in part.items() if key not in dropped}
 
 
 def _body(node_class: type[Node]) -> Schema:

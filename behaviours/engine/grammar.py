@@ -103,8 +103,9 @@ class Grammar:
             meant = _KIND_SYNONYMS.get(closest(kind, [*self.kinds(), *_KIND_SYNONYMS]) or "", kind)
             fix = suggest(meant, self.kinds(), "see `ontogeny nodes`, or name its --plugin")
         self.say(blueprint.place, f"unknown behaviour '{kind}'; {fix}")
-        self._suspect(body)
         below = body.get("children", body.get("child")) if isinstance(body, dict) else body
+        if isinstance(body, dict):
+            self._suspect({key: item for key, item in body.items() if item is not below})
         if isinstance(below, list) or (below is not body and below is not None):
             blueprint.children = self._list(below, blueprint.place, depth)
 
@@ -155,6 +156,8 @@ class Grammar:
             if port.required and key not in written and key not in given and key not in excused:
                 about = port.description[:1].lower() + port.description[1:].rstrip(".")
                 message = f"'{blueprint.kind}' needs '{key}'; add it" + (about and f": {about}")
+                if isinstance(port, Slot) and not parameters:
+                    message = f"'{blueprint.kind}' is empty; indent a node under it"
                 self.say(blueprint.place, message)
         # Children run in the order of the kind's slots, whatever their order in the file.
         blueprint.children = [child for key in ports for child in given.get(key, ())]
@@ -183,6 +186,9 @@ class Grammar:
             return slots
         if key in _OTHER_NUMBER and not slots:
             self.say(place, f"'{blueprint.kind}' has no children; put both in a 'sequence'")
+            return []
+        if "inputs" in ports and not closest(key, ports):
+            self.say(place, f"'{key}' is no parameter here; pass it as 'inputs: {{{key}: ...}}'")
             return []
         message = unknown_key(key, value, [*ports, "name"], "parameter")
         self.say(place, message.replace(f"'{key}';", f"'{key}' of '{blueprint.kind}';", 1))
@@ -253,6 +259,7 @@ def main_port(node_class: type[Node], is_list: bool) -> Port | None:
     ports = node_class.ports.values()
     slots = [port for port in ports if port.key in _OTHER_NUMBER]
     inputs = [port for port in ports if isinstance(port, InputPort)]
+    inputs.sort(key=lambda port: not port.required)
     return next(iter([*slots, *inputs] if is_list else [*inputs, *slots]), None)
 
 

@@ -65,10 +65,16 @@ class Header(Strict):
     outputs: list[str] | None = Field(
         default=None, description="Variables that a `subtree` node may copy out."
     )
-    placeholders: dict[str, Placeholder] | None = Field(
+    placeholders: dict[str, Placeholder] | list[str] | None = Field(
         default=None, description="Kinds that no plugin supplies yet."
     )
     root: Any = Field(description="The top node.")
+
+    def placeholder_classes(self) -> dict[str, type[Node]]:
+        declared = self.placeholders or []
+        if isinstance(declared, list):
+            declared = dict.fromkeys(declared, Placeholder())
+        return {kind: placeholder_class(kind, about) for kind, about in declared.items()}
 
 
 class Unimplemented(Leaf):

@@ -83,7 +83,7 @@ class Node(py_trees.behaviour.Behaviour):
                 raise TypeError(f"every node has a '{name}'; call the parameter '{name}_'")
         cls.ports = {
             port.key: port
-            for base in cls.__mro__
+            for base in reversed(cls.__mro__)
             for port in vars(base).values()
             if isinstance(port, Port) and getattr(cls, port.attribute) is port
         }

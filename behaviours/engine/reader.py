@@ -12,7 +12,6 @@ from ontogeny.behaviours.engine.header import (
     accept,
     declare_input,
     mismatches,
-    placeholder_class,
 )
 from ontogeny.behaviours.engine.ports import InputPort
 from ontogeny.behaviours.engine.registry import Registry
@@ -75,10 +74,7 @@ class _Reader:
     def document(self, data: Any, path: Path | None) -> TreeFile:
         top = Place(str(path), 1) if path else Place(None, None)
         header = self._header(data, top)
-        placeholders = {
-            kind: placeholder_class(kind, declared)
-            for kind, declared in (header.placeholders or {}).items()
-        }
+        placeholders = header.placeholder_classes()
         grammar = Grammar(
             lambda kind: self.registry.find(kind) or placeholders.get(kind),
             lambda: [*self.registry.kinds(), *placeholders],

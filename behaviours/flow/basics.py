@@ -122,7 +122,10 @@ class Set(_Sure):
     @classmethod
     def faults(cls, blueprint: Blueprint) -> Iterable[tuple[str, str]]:
         if not blueprint.inputs:
-            yield "", "'set' writes nothing; write 'set: {variable: value}' ('name' names the node)"
+            yield (
+                "",
+                "'set' writes nothing; write 'set: {variable: value}' (for one called name, '$name: ...')",
+            )
 
 
 class Report(_Sure):

@@ -1,5 +1,6 @@
 """Changing a validated document by dotted keys, as `--set camera.noise=0` does."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -23,7 +24,8 @@ def assignments(texts: Iterable[str] | None) -> dict[str, Any]:
             if problems:
                 raise BadInput(problems)
         else:
-            values[key] = scalar(value)
+            # Whatever wants a number will still read `007` as one.
+            values[key] = value if re.fullmatch(r"0\d+", value) else scalar(value)
     return values
 
 

@@ -9,7 +9,7 @@ from ontogeny.hardware.documents.located import Mapping, Place, Sequence
 from ontogeny.hardware.documents.problems import BadInput, Problem
 
 MAX_BYTES = 4_000_000
-MAX_VALUES = 150_000
+MAX_VALUES = 100_000
 MAX_DEPTH = 320
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
@@ -18,11 +18,12 @@ _REAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _CURLY_QUOTED = re.compile(r"[\u2018\u201c\u201e].*[\u2019\u201c\u201d]")
 _INDENT = "line this up with its neighbours, indenting with spaces"
 _FIXES = {
-    "mapping values are not allowed": "check the indentation and the ':' that ends the line "
-    "above, and put quotes round text that holds ': '",
+    "mapping values are not allowed": "check the indentation, "
+    "and put quotes round text that holds ': '",
     "expected ',' or '}'": "close the '{', and put quotes round text that holds , [ ] { } or ': '",
     "expected ',' or ']'": "close the '[', with commas between its items",
     "expected ':'": "write 'key: value', with a space after the colon",
+    "nesting depth": f"keep within {MAX_DEPTH} levels deep",
     "end of stream": "close the quotation mark",
     "escape": "use single quotes or forward slashes",
     "cannot start any token": "put quotes round text that starts with @, ` or %",
@@ -165,7 +166,8 @@ class _Composer:
             raise self.refuse(event, f"nested more than {MAX_DEPTH} levels deep; flatten it")
 
     def place(self, start: Any, value: Any = None) -> Place:
-        return Place(self.file, start.start_mark.line + 1, getattr(value, "value", None))
+        text = getattr(value, "value", None)
+        return Place(self.file, (value if text else start).start_mark.line + 1, text)
 
     def refuse(self, event: Any, message: str) -> BadInput:
         return BadInput(self.place(event).problem(message))
@@ -182,5 +184,8 @@ def _explain(error: yaml.MarkedYAMLError, source: bytes, file: str | None) -> Pr
     if error.problem_mark and re.match(rb" *\t", b"".join(lines[error.problem_mark.line :][:1])):
         message = "this line is indented with a tab; use spaces"
         return Problem(file, error.problem_mark.line + 1, message)
+    bare = re.fullmatch(rb"[ -]*(\w+)\s*", lines[line - 1]) if 0 < line <= len(lines) else None
+    if bare and "mapping values" in what:
+        return Problem(file, line, f"what follows is indented under '{bare[1].decode()}'; add ':'")
     fix = next((fix for sign, fix in _FIXES.items() if sign in what), _INDENT)
     return Problem(file, min(line + 1, len(lines)), f"not valid YAML: {what}; {fix}")

@@ -62,8 +62,13 @@ def validate(
     # A name that looks like a number is meant as it was typed.
     for finding in errors:
         path = _path(data, finding)
-        text = place_of(data, path, place).text
-        if finding["type"] == "string_type" and text and finding["input"] is not None:
+        is_number = type(finding["input"]) in (int, float)
+        text = place_of(data, path, place).text or (is_number and str(finding["input"]))
+        if (
+            finding["type"] == "string_type"
+            and text
+            and (is_number or finding["input"] in (True, False))
+        ):
             *parents, last = (0, *path)
             target: Any = holder
             for step in parents:
@@ -110,6 +115,8 @@ def _problems(
 
 def _message(error: ErrorDetails, label: str) -> str:
     kind, value = error["type"], error["input"]
+    if kind == "missing" and isinstance(value, list | tuple):
+        return f"{label.rpartition('.')[0]}' is too short; write {len(value) + 1} items or more"
     if kind == "missing":
         return f"{label} is missing; add it"
     if kind in ("value_error", "assertion_error"):

@@ -18,7 +18,7 @@ from ontogeny.agent.authoring.btcpp.standard import Made, built_in, with_conditi
 from ontogeny.behaviours.engine.blueprint import MAX_DEPTH
 from ontogeny.behaviours.engine.expressions import variables_of
 from ontogeny.behaviours.engine.grammar import Grammar
-from ontogeny.behaviours.engine.header import Placeholder, placeholder_class
+from ontogeny.behaviours.engine.header import Header
 from ontogeny.behaviours.engine.node import snake_case
 from ontogeny.behaviours.engine.ports import OutputPort, Slot
 from ontogeny.behaviours.engine.registry import Registry
@@ -93,7 +93,7 @@ class Importer:
 
     def _trace_variables(self, draft: Draft, root: Any, tree: Element, declared: bool) -> None:
         """Make an input of each variable that the tree reads and has not written."""
-        classes = {k: placeholder_class(k, Placeholder(**d)) for k, d in draft.placeholders.items()}
+        classes = Header(root=root, placeholders=draft.placeholders).placeholder_classes()
         grammar = Grammar(lambda kind: self.registry.find(kind) or classes.get(kind), list, [])
         early = []
         for blueprint in grammar.node(root, tree.place).walk():

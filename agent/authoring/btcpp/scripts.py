@@ -72,19 +72,22 @@ def from_script(code: str) -> str:
     return text
 
 
-def assignments_in(code: str) -> dict[str, Any]:
-    """Return the parameters of the `set` that does what a script does."""
-    values: dict[str, Any] = {}
+def assignments_in(code: str) -> tuple[str, dict[str, Any]]:
+    """Return the kind and parameters that do what a script does: one `set`, or several."""
+    sets: list[dict[str, Any]] = []
     for statement in filter(str.strip, _STATEMENT.findall(code)):
         match = _ASSIGNMENT.fullmatch(statement)
-        if not match or match[1] in (*values, "name"):
+        if not match:
             raise Inexpressible
         name, operator, right = match.groups()
         text = from_script(right if operator in (":=", "=") else f"{name} {operator[0]} ({right})")
-        values[name] = _as_value(text)
-    if not values:
+        key = "$name" if name == "name" else name
+        if not sets or key in sets[-1]:
+            sets.append({})
+        sets[-1][key] = _as_value(text)
+    if not sets:
         raise Inexpressible
-    return values
+    return ("sequence", {"children": [{"set": s} for s in sets]}) if sets[1:] else ("set", sets[0])
 
 
 def _as_value(text: str) -> Any:

@@ -67,7 +67,7 @@ def built_in(element: Element, children: list[Any], warn: Warn) -> Made:
         case "ScriptCondition":
             return "condition", _test(*_expect(element, 0, code=None))["condition"]
         case "Script":
-            return "set", assignments_in(*_expect(element, 0, code=None))
+            return assignments_in(*_expect(element, 0, code=None))
         case "SetBlackboard":
             key, value = _expect(element, 0, output_key=None, value=None)
             return "set", {variable_in(key) or identifier(key): from_attribute(value)}
@@ -85,7 +85,7 @@ def with_conditions(element: Element, node: Any, parent: Element, warn: Warn) ->
             if key in _BEFORE:
                 node = _before(key, _test(code), node, skip)
             else:
-                node = _after(key, {"set": assignments_in(code)}, node)
+                node = _after(key, dict([assignments_in(code)]), node)
         except Inexpressible:
             warn(element, f'{key}="{code}" has no equivalent, and is left out')
         else:
