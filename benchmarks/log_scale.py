@@ -55,7 +55,8 @@ def ask(*arguments):
         answer = child.stdout.read().decode()
         _, status, usage = os.wait4(child.pid, 0)
     assert status == 0, arguments
-    return time.perf_counter() - started, usage.ru_maxrss / MB, answer
+    cpu_s = usage.ru_utime + usage.ru_stime
+    return time.perf_counter() - started, cpu_s, usage.ru_maxrss / MB, answer
 
 
 def main():
@@ -82,8 +83,9 @@ def main():
         met = peaks[-1] - peaks[0] <= GROWTH_MB
         for question, expected in questions.items():
             command, *rest = question.split()
-            seconds, megabytes, answer = sorted(ask(command, run, *rest) for _ in range(3))[1]
-            print(f"log {question}: {seconds:.2f} s, {megabytes:.0f} MB")
+            tries = sorted(ask(command, run, *rest) for _ in range(3))
+            seconds, cpu_s, megabytes, answer = tries[1]
+            print(f"log {question}: {seconds:.2f} s ({cpu_s:.2f} s of CPU), {megabytes:.0f} MB")
             met &= expected in answer and seconds <= LIMIT_S and megabytes <= LIMIT_MB
     print("met" if met else "MISSED")
     return 0 if met else 1
