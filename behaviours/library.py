@@ -49,9 +49,14 @@ class Library:
     def __init__(self, folder: str | Path = FOLDER) -> None:
         self.folder = Path(folder)
 
+    @property
+    def empty(self) -> bool:
+        return not _names(self.folder)
+
     def names(self) -> list[str]:
-        """Return the gestures that were taught or, until there are some, the shipped ones."""
-        names = _names(self.folder) or _names(_SHIPPED)
+        """Return the gestures that were taught, of which there must be some."""
+        if not (names := _names(self.folder)):
+            raise BadInput(f"{self.folder} holds no gestures; teach one with `imitate --save NAME`")
         if len(names) > MAX_GESTURES:
             raise BadInput(f"{self.folder} holds over {MAX_GESTURES} gestures; split it")
         return names

@@ -7,7 +7,18 @@ from dataclasses import asdict
 
 import typer
 
-from ontogeny.agent.cli import authoring, evaluate, imitate, log, output, play, replay, run, stages
+from ontogeny.agent.cli import (
+    authoring,
+    evaluate,
+    imitate,
+    log,
+    output,
+    play,
+    recognise,
+    replay,
+    run,
+    stages,
+)
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -32,6 +43,7 @@ app.command()(stages.demote)
 app.command()(evaluate.evaluate)
 app.command()(play.play)
 app.command()(imitate.imitate)
+app.command()(recognise.recognise)
 app.command()(authoring.check)
 app.command()(authoring.nodes)
 app.command()(authoring.settings)

@@ -31,7 +31,7 @@ from ontogeny.skills.people.viewpoint import Sighting
 TREE, SCENE = "imitate", "open_floor"
 READY_TICKS = 36
 """Before a recording starts, the robot has this long to take up its first pose."""
-_PATIENCE_TICKS = 20
+_PATIENCE_TICKS = 60
 
 
 class Imitation(Strict):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
@@ -75,7 +77,7 @@ class SideBySide:
 
         trunk = [*SHOULDERS, *HIPS[::-1], SHOULDERS[0]]
         for chain in (trunk, *ARMS.values()):
-            for start, end in zip(points[chain], points[chain[1:]], strict=False):
+            for start, end in pairwise(points[chain]):
                 line(start, end, _FAINT, 2)
         neck = points[SHOULDERS].mean(axis=0)
         if self._window:  # with no picture, give the figure a head
@@ -86,7 +88,7 @@ class SideBySide:
             line(head, head, _FAINT, 36)
         if seen:
             arm = points[ARMS[self._side]]
-            for start, end in zip(arm, arm[1:], strict=False):
+            for start, end in pairwise(arm):
                 line(start, end, _ACCENT, 4)
             for joint in arm:
                 line(joint, joint, _ACCENT, 10)

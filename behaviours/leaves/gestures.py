@@ -53,8 +53,11 @@ class FollowingLeaf(RobotLeaf):
     stage = "gesture"
 
     def follower(self, metric: Metric = "arm") -> Follower:
-        mind = self.mind
-        return Follower(ArmMap(self.body, mind.anatomy, metric, mind.table_height), mind.strides)
+        mind, floor = self.mind, self.mind.table_height
+        if floor is not None:  # keep over the toys too, and so must one that is in the hand
+            held = mind.situation.held
+            floor += mind.situation.near.skyline() + (held.height if held else 0.0)
+        return Follower(ArmMap(self.body, mind.anatomy, metric, floor), mind.strides)
 
     def step(self, follower: Follower, limbs: Array) -> None:
         self.send(follower.step(self.mind.posture, limbs), self.mind.anatomy.arm)

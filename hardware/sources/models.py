@@ -20,12 +20,13 @@ from ontogeny.hardware.documents import BadInput
 PUBLISHED_AT = "https://storage.googleapis.com/mediapipe-assets/"
 WHEEL = "mediapipe==0.10.21"
 DETECTOR = "pose_detection.tflite"
+FULL, HEAVY = "pose_landmark_full.tflite", "pose_landmark_heavy.tflite"
 SHA256 = {
     DETECTOR: "9ba9dd3d42efaaba86b4ff0122b06f29c4122e756b329d89dca1e297fd8f866c",
-    "pose_landmark_full.tflite": "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f",
-    "pose_landmark_heavy.tflite": "59e42d71bcd44cbdbabc419f0ff76686595fd265419566bd4009ef703ea8e1fe",
+    FULL: "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f",
+    HEAVY: "59e42d71bcd44cbdbabc419f0ff76686595fd265419566bd4009ef703ea8e1fe",
 }
-IN_WHEEL = (DETECTOR, "pose_landmark_full.tflite")
+IN_WHEEL = (DETECTOR, FULL)
 MAX_BYTES = 64_000_000
 
 
@@ -37,7 +38,7 @@ def pose_models(
     size: str, folder: Path | None, announce: Callable[[str], None]
 ) -> tuple[bytes, bytes]:
     """Return the detector and the `full` or `heavy` landmarker. With `folder`, fetch nothing."""
-    names = (DETECTOR, f"pose_landmark_{size}.tflite")
+    names = (DETECTOR, HEAVY if size == "heavy" else FULL)
     detector, landmarker = (
         _from_folder(folder, name) if folder else _from_cache(name, announce) for name in names
     )

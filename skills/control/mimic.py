@@ -40,6 +40,7 @@ class ArmMap:
         self.lengths = np.linalg.norm(spans, axis=1)
         self.neutral = self._straight_wrist()
         """The rest posture, with the hand in line with the forearm."""
+        self._felt = self.neutral
 
     def limbs(self, postures: Array) -> Array:
         """Return (..., limb, 3): the directions of upper arm and forearm."""
@@ -75,6 +76,11 @@ class ArmMap:
             if other_error < error - _GOOD * (0.5 + 0.3 * length(other - near)):
                 return other
         return posture
+
+    def feel(self, limbs: Array) -> Array:
+        """Return the limbs as this arm would hold them, having come from the last that it felt."""
+        self._felt = self.posture(self._felt, limbs)
+        return self.limbs(self._felt)
 
     def task(self, errors: Callable[[Array], Array], start: Array, hold: float = 0.0) -> Task:
         """Make a task of cancelling `errors`, while keeping clear and, by `hold`, near `start`."""

@@ -37,7 +37,7 @@ class View:
 
     @property
     def spans(self) -> Array:
-        """Each bone as it looks, over its true length. With no hips in view, the back is upright."""
+        """Each bone as it looks, over its true length. With no hips, the back is upright."""
         if self.keypoints is None:
             return np.full((len(LENGTHS), 2), np.nan)
         spans = bones(self.keypoints.pixels) / LENGTHS[:, None] / self.scale
@@ -48,7 +48,7 @@ class View:
 
 @dataclass(frozen=True)
 class Lifted:
-    """A view with its depth: the torso's axes and the arm's two directions, in the camera's frame."""
+    """A view with depth: the torso's axes and the arm's directions, in the camera's frame."""
 
     view: View
     torso: Array | None
@@ -56,7 +56,7 @@ class Lifted:
 
 
 def scaled(frames: Iterable[tuple[float, Keypoints | None]]) -> Iterator[View]:
-    """No bone looks longer than it is, so the longest-looking give the scale (the papers' eq. 3)."""
+    """No bone looks longer than it is, so those that look longest give the scale."""
     last = None
     for time, keypoints in frames:
         if keypoints is None or not keypoints.size:
@@ -79,7 +79,7 @@ def lift(views: Iterable[View], side: Side, hindsight: int) -> Iterator[Lifted]:
 
 
 def lift_forward(views: Iterable[View], side: Side) -> Iterator[Lifted]:
-    """The papers' way: dZ = sqrt(L^2 - l^2/s^2), with every bone taken to tilt toward the camera."""
+    """The papers' way: dZ = sqrt(L^2 - l^2/s^2), with every bone tilted toward the camera."""
     for view in views:
         spans = view.spans
         depth = np.sqrt(np.maximum(1 - (spans**2).sum(axis=1), 0))

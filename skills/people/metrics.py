@@ -27,7 +27,7 @@ def errors(metric: Metric, shown: Array, done: Array, lengths: Array) -> Array:
 
 
 def kindest_delay(metric: Metric, shown: Array, done: Array, lengths: Array) -> tuple[int, Array]:
-    """Return the delay [ticks] with the least median error, and the errors where `shown` is seen."""
+    """Return the delay [ticks] with the least median error, and the errors at the seen ticks."""
     options = []
     for delay in range(min(MOST_DELAY + 1, len(shown))):
         each = errors(metric, shown[: len(shown) - delay], done[delay:], lengths)
