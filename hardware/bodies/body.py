@@ -1,13 +1,17 @@
 """The body file."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from ontogeny.hardware import documents
 from ontogeny.hardware.colours import Colour
 from ontogeny.hardware.documents import Strict
+
+SHIPPED = "ontogeny.hardware.bodies"
 
 
 def _rising(span: tuple[float, float]) -> tuple[float, float]:
@@ -73,9 +77,38 @@ class Worn(Strict):
     hand: Colour = "pink"
 
 
+def check_markers(parts: Mapping[str, str], worn: Worn) -> None:
+    if sorted(parts.values()) != ["finger", "finger", "wrist"]:
+        raise ValueError("markers must be one on each of two fingers and one on the wrist")
+    colours = [*parts, *worn.model_dump().values()]
+    if len(set(colours)) < len(colours):
+        raise ValueError("two markers, the caregiver's included, share a colour; change one")
+
+
+class Adaptation(Strict):
+    """How a maker's model is made fit to simulate. Its links then go by their joints' names."""
+
+    origin: Point = Field(default=(0, 0, 0), description="The table under the arm, in the model.")
+    facing_deg: float = Field(default=0, description="The way the arm faces, from the model's x.")
+    gearing: dict[str, float] = Field(
+        default_factory=dict,
+        description="How far each joint of the hand moves for a unit of the gripper's position.",
+    )
+    grip_force: float = Field(default=8, gt=0, le=200, description="Of each finger [N].")
+
+    @model_validator(mode="after")
+    def _gears_turn(self) -> Self:
+        if 0 in self.gearing.values():
+            raise ValueError("a joint geared by 0 never moves; leave it out of `gearing`")
+        return self
+
+
 class Body(Strict):
     description: str = ""
-    model: str = Field(description="An MJCF file, with a position actuator on each joint.")
+    model: str = Field(description="An MJCF or URDF file.")
+    adapt: Adaptation | None = Field(
+        default=None, description="Without this, the model is MJCF with a motor on each joint."
+    )
     joints: Joints
     markers: dict[Colour, Marker]
     cameras: Cameras
@@ -84,15 +117,14 @@ class Body(Strict):
     )
     table: Area = Field(description="The table's top, at z = 0 in the model's frame.")
     play_area: Area = Field(description="Where toys are set out: in sight and within reach.")
+    toy_size: float = Field(default=0.04, ge=0.02, le=0.065, description="Unless a scene says [m].")
     caregiver: Worn = Field(default_factory=Worn)
+    rig: SkipJsonSchema[str] = ""
+    """The adapted model as MJCF text. A brain keeps it, and so needs the maker's files no more."""
 
     @model_validator(mode="after")
     def _markers_suffice(self) -> Self:
-        if sorted(marker.part for marker in self.markers.values()) != ["finger", "finger", "wrist"]:
-            raise ValueError("markers must be one on each of two fingers and one on the wrist")
-        colours = [*self.markers, *self.caregiver.model_dump().values()]
-        if len(set(colours)) < len(colours):
-            raise ValueError("two markers, the caregiver's included, share a colour; change one")
+        check_markers({colour: m.part for colour, m in self.markers.items()}, self.caregiver)
         return self
 
     @property
@@ -102,8 +134,10 @@ class Body(Strict):
 
 
 def load_body(name_or_path: str | Path) -> Body:
-    body = documents.load(name_or_path, Body, shipped="ontogeny.hardware.bodies")
-    beside = Path(name_or_path).parent / body.model
-    if Path(name_or_path).is_file() and beside.is_file():
-        return body.model_copy(update={"model": str(beside.resolve())})
+    document = documents.read(name_or_path, Body, shipped=SHIPPED)
+    body = document.value
+    named, beside = Path(body.model).expanduser(), Path(str(document.place("model").file)).parent
+    for file in (beside / named, named):
+        if file.is_file() and file.parent != Path(__file__).parent:
+            return body.model_copy(update={"model": str(file.resolve())})
     return body

@@ -6,6 +6,9 @@ from ontogeny.hardware.documents import Strict
 
 
 class BodySettings(Strict):
+    model: str | None = Field(
+        default=None, description="Your copy of the maker's MJCF or URDF file, or its folder."
+    )
     seed: int | None = Field(
         default=None,
         ge=0,

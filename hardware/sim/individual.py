@@ -1,6 +1,7 @@
 """One seed's individual of a body: no two have the same limbs, zeros or eyes."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import mujoco
@@ -28,14 +29,36 @@ class Individual:
     """Each camera's focal length, in image widths."""
 
 
+def rigged(body: Body, model: str | None = None) -> Body:
+    """Return a body that can be grown. `model` is another file, or folder, for its model."""
+    if model:
+        file = Path(model).expanduser().absolute()
+        file = file / body.model_file.name if file.is_dir() else file
+        body = body.model_copy(update={"model": str(file), "rig": ""})
+    elif not body.rig and not body.model_file.is_file():
+        raise BadInput(
+            f"the body needs its maker's model, {body.model_file.name}; "
+            "say where your copy is with --set body.model=FILE"
+        )
+    if body.adapt and not body.rig:
+        from ontogeny.hardware.makers.rig import build_rig
+
+        return body.model_copy(update={"rig": build_rig(body, body.adapt)})
+    return body
+
+
 def grow(body: Body, chance: np.random.Generator) -> Individual:
+    body = rigged(body)
     try:
-        blueprint = mujoco.MjSpec.from_file(str(body.model_file))
+        if body.rig:
+            blueprint = mujoco.MjSpec.from_string(body.rig)
+        else:
+            blueprint = mujoco.MjSpec.from_file(str(body.model_file))
     except ValueError as error:
         reason = str(error).strip().splitlines()[0]
         raise BadInput(f"{body.model_file}: cannot be read as a MuJoCo model: {reason}") from error
     for name in body.varied_links:
-        _stretch(_link(blueprint, name), 1 + chance.uniform(-LENGTH_SPREAD, LENGTH_SPREAD))
+        _stretch(blueprint, name, 1 + chance.uniform(-LENGTH_SPREAD, LENGTH_SPREAD))
     for colour, marker in body.markers.items():
         _link(blueprint, marker.link).add_geom(
             name=f"marker/{colour}",
@@ -80,8 +103,11 @@ def _link(blueprint: mujoco.MjSpec, name: str) -> mujoco.MjsBody:
     return link
 
 
-def _stretch(link: mujoco.MjsBody, factor: float) -> None:
+def _stretch(blueprint: mujoco.MjSpec, name: str, factor: float) -> None:
+    link = _link(blueprint, name)
     for geom in link.geoms:
+        if geom.meshname:
+            blueprint.mesh(geom.meshname).scale *= factor
         geom.pos = geom.pos * factor
         geom.fromto = geom.fromto * factor
     for child in link.bodies:
