@@ -53,12 +53,14 @@ def post(
         raise BadInput(f"the {kind} is larger than {MAX_ENTRY_BYTES // 10**6} MB; shorten it")
     with closing(SCHEMA.write(run / INBOX, check=False)) as database, explained(run / INBOX):
         database.execute("PRAGMA synchronous = FULL")
-        rows = database.execute(
+        cursor = database.execute(
             "INSERT INTO entries (posted, key, kind, details, payload) VALUES (?, ?, ?, ?, ?) "
-            "ON CONFLICT (key) DO UPDATE SET key = key RETURNING id",
+            "ON CONFLICT (key) DO NOTHING",
             (time.time(), key, kind, text, blob),
-        ).fetchall()
-        return int(rows[0][0])
+        )
+        if cursor.rowcount:
+            return cursor.lastrowid or 0
+        return int(database.execute("SELECT id FROM entries WHERE key = ?", (key,)).fetchone()[0])
 
 
 def entries(run: Path, after: int = 0) -> list[Entry]:

@@ -26,6 +26,9 @@ from ontogeny.hardware.documents import BadInput, suggest
 Row = dict[str, Any]
 _BLOCK = "execution, first_tick, last_tick, timing, opening, changes, motion"
 _FOREVER = 2**62
+_BLOBS = {"touched", "timing", "opening", "changes", "motion", "payload", "left_jpeg", "right_jpeg"}
+_TEXTS = {"tree", "path", "kind", "stage", "reason", "measures", "referee", "details", "joints"}
+_OPTIONAL = {"parent", "last_tick", "success", "reason", "measures", "referee", "payload"}
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,7 @@ class Log:
     def span(self) -> range:
         """The ticks on record."""
         query = "SELECT first_tick, last_tick FROM blocks WHERE aside = ? ORDER BY id {} LIMIT 1"
-        first, last = (self.query(query.format(order), self.aside) for order in ("ASC", "DESC"))
+        first, last = (self._stored(query.format(order), self.aside) for order in ("ASC", "DESC"))
         return (
             range(first[0]["first_tick"], last[0]["last_tick"] + 1) if first and last else range(0)
         )
@@ -94,7 +97,7 @@ class Log:
 
     def trials(self, stage: str | None = None, number: int | None = None) -> list[Row]:
         """Return the trials in order. One that never ended has no `last_tick` or `success`."""
-        trials = self.query(
+        trials = self._stored(
             "SELECT number, stage, probe, first_tick, last_tick, success, reason, measures, referee"
             " FROM trials WHERE aside = ?1 AND (?2 IS NULL OR stage = ?2)"
             " AND (?3 IS NULL OR number = ?3) ORDER BY id",
@@ -121,7 +124,7 @@ class Log:
 
         With `payloads`, each also has the arrays that came with it through the inbox, or None.
         """
-        events = self.query(
+        events = self._stored(
             f"SELECT tick, kind, details{', payload' * payloads} FROM events "
             "WHERE aside = ?1 AND (?2 IS NULL OR kind = ?2) AND (?3 IS NULL OR tick = ?3) "
             "ORDER BY id",
@@ -140,7 +143,7 @@ class Log:
     def frames(self, trial: int | None = None, images: bool = True) -> list[Row]:
         """Return pictures kept around failures: `tick`, `failure_tick`, RGB `left`, `right`."""
         ticks = self.select(trial=trial)[0] if trial is not None else range(_FOREVER)
-        frames = self.query(
+        frames = self._stored(
             f"SELECT tick, failure_tick{', left_jpeg, right_jpeg' * images} FROM frames "
             "WHERE aside = ? AND tick >= ? AND tick < ? ORDER BY tick",
             *(self.aside, ticks.start, ticks.stop),
@@ -221,7 +224,7 @@ class Log:
                     yield block, range(start, min(stretch.stop, head["last_tick"] + 1))
 
     def nodes(self) -> dict[int, Node]:
-        rows = self.query("SELECT id, tree, path, kind, parent FROM nodes")
+        rows = self._stored("SELECT id, tree, path, kind, parent FROM nodes")
         self._nodes = {row.pop("id"): Node(**row) for row in rows}
         if not all((node.parent or 0) < id_ for id_, node in self._nodes.items()):
             raise Damaged(self.path, "a node comes before its parent")
@@ -234,32 +237,46 @@ class Log:
 
     def execution(self, id_: int) -> Execution:
         if id_ not in self._executions:
-            rows = self.query(
-                "SELECT tree, number, stage, joints FROM executions "
-                "LEFT JOIN trials ON trials.id = trial WHERE executions.id = ?",
-                id_,
+            rows = self._stored(
+                "SELECT tree, joints, coalesce(trial, 0) AS trial FROM executions WHERE id = ?", id_
             )
             if not rows:
                 raise Damaged(self.path, f"execution {id_} is missing")
-            tree, trial, stage, joints = rows[0].values()
-            self._executions[id_] = Execution(tree, trial, stage, self._json(joints))
+            tree, joints, trial = rows[0].values()
+            trials = self._stored("SELECT number, stage FROM trials WHERE id = ?", trial)
+            number, stage = trials[0].values() if trials else (None, None)
+            self._executions[id_] = Execution(tree, number, stage, self._json(joints))
         return self._executions[id_]
 
     def _heads(self, ticks: range, more: str) -> list[Row]:
         if not ticks:
             return []
-        return self.query(
+        return self._stored(
             f"SELECT id, last_tick{more} FROM blocks WHERE last_tick >= ?1 AND first_tick < ?2"
             f" AND last_tick < ?2 + {BLOCK_TICKS} AND aside = ?3 ORDER BY last_tick",
             *(min(ticks.start, _FOREVER), min(ticks.stop, _FOREVER), self.aside),
         )
 
-    def _read_block(self, id_: int, _last_tick: int) -> Block:
+    def _read_block(self, id_: int, last_tick: int) -> Block:
         """The last tick is part of the cache's key, since a live run's last block grows."""
-        rows = self.query(f"SELECT {_BLOCK} FROM blocks WHERE id = ?", id_)
+        rows = self._stored(f"SELECT {_BLOCK} FROM blocks WHERE id = ?", id_)
         if not rows:
             raise Damaged(self.path, f"block {id_} is missing")
-        return Block(self.path, *rows[0].values())
+        block = Block(self.path, *rows[0].values())
+        whole = block.last_tick is not None and len(block.wall_us) == len(block.ticks)
+        if not whole or last_tick not in block.ticks:
+            raise Damaged(self.path, f"block {id_} has lost its place")
+        return block
+
+    def _stored(self, sql: str, *parameters: Any) -> list[Row]:
+        """Return rows of the log's own columns. SQLite does not notice one of the wrong type."""
+        rows = self.query(sql, *parameters)
+        for row in rows:
+            for name, value in row.items():
+                kind = bytes if name in _BLOBS else str if name in _TEXTS else int
+                if not isinstance(value, kind) and not (value is None and name in _OPTIONAL):
+                    raise Damaged(self.path, f"a row's '{name}' is unreadable")
+        return rows
 
     def _json(self, text: str) -> Any:
         with explained(self.path):
