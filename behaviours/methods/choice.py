@@ -13,12 +13,12 @@ from ontogeny.behaviours.methods import kinds
 from ontogeny.behaviours.methods.catalogue import chosen
 from ontogeny.behaviours.methods.settings import MethodSettings
 from ontogeny.skills.arrays import Array, length
+from ontogeny.skills.control.mimic import ArmMap
 from ontogeny.skills.maps.model import BodyModel
 from ontogeny.skills.methods.samples import Samples, hand_features
 
 if TYPE_CHECKING:
     from ontogeny.behaviours.mind import Mind, Situation
-    from ontogeny.skills.control.mimic import ArmMap
 
 
 class Methods:
@@ -70,7 +70,9 @@ class Methods:
         method, anatomy = self.mimic, self._mind.anatomy
         if type(method) is kinds.ChainMimic:
             return arm.posture
-        mimic = self._once("mimic", method, lambda: method.learn(self.samples, arm))
+        # What is learned outlasts this scene, so it must not depend on where the table is.
+        bare = ArmMap(self._model, anatomy)
+        mimic = self._once("mimic", method, lambda: method.learn(self.samples, bare))
 
         def posture(near: Array, limbs: Array) -> Array:
             answer = checked(method, mimic(near, limbs), len(near))

@@ -40,13 +40,13 @@ class ForwardMap(ReachMap):
 
 class _Fields(Strict):
     width: float = Field(
-        default=1.5, ge=0.1, le=100, description="A new field's, in deviations of the inputs."
+        default=2.0, ge=0.1, le=100, description="A new field's, in deviations of the inputs."
     )
     overlap: float = Field(
-        default=0.8, gt=0, le=1, description="A sample less active than this starts a field."
+        default=0.95, gt=0, le=1, description="A sample less active than this starts a field."
     )
     adaptation: int = Field(
-        default=5, ge=0, le=200, description="Steps of gradient descent on each field's metric."
+        default=20, ge=0, le=200, description="Steps of gradient descent on each field's metric."
     )
 
     def fit(self, inputs: Array, outputs: Array, /) -> Predict:
@@ -59,8 +59,8 @@ class Lwpr(_Fields, ForwardMap):
 
 class Lwlr(ForwardMap):
     name = "lwlr"
-    neighbours: int = Field(default=30, ge=2, description="How many samples a plane rests on.")
-    width: float = Field(default=0.6, ge=0.01, description="The kernel's deviation [rad].")
+    neighbours: int = Field(default=60, ge=2, description="How many samples a plane rests on.")
+    width: float = Field(default=0.45, ge=0.01, description="The kernel's deviation [rad].")
 
     def fit(self, joints: Array, features: Array) -> Predict:
         return regression.lwlr(joints, features, self.neighbours, self.width)

@@ -36,7 +36,7 @@ class JacobianServo(Servo):
     around: Literal["rest", "here"] = Field(
         default="rest", description="Where the samples lie from which it first learns, offline."
     )
-    samples: int = Field(default=15, ge=2, description="How many of them.")
+    samples: int = Field(default=20, ge=2, description="How many of them.")
     gain: float = Field(default=0.7, gt=0, le=2, description="The share of an error to correct.")
     tasks: Literal["sequence", "priority", "stacked", "centring"] = Field(
         default="sequence",

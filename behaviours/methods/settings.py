@@ -9,7 +9,7 @@ from ontogeny.hardware.documents import Strict
 
 class Choice(Strict):
     model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, Any]
+    __pydantic_extra__: dict[str, Any] = Field(init=False)
     method: str
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ontogeny.skills.arrays import Array
 
-_LEAST = 1e-3
+_LEAST = 0.01
 """[rad] A smaller move shows more noise than slope."""
 
 
@@ -34,7 +34,8 @@ class Broyden:
 class Correlation:
     """Least squares, J = (sum dy dq') (sum dq dq')^-1, which forgets old moves at `rate`."""
 
-    def __init__(self, features: int, joints: int, rate: float) -> None:
+    def __init__(self, features: int, joints: int, rate: float, rank: int | None = None) -> None:
+        self._rank = rank or joints
         self._cross, self._own = np.zeros((features, joints)), np.zeros((joints, joints))
         self._kept = 1 - rate
 
@@ -44,21 +45,24 @@ class Correlation:
 
     @property
     def jacobian(self) -> Array:
-        return self._cross @ np.linalg.pinv(self._own, rcond=1e-6, hermitian=True)
+        # Any direction beyond the map's rank holds nothing but noise.
+        sizes, directions = np.linalg.eigh(self._own)
+        real = (sizes > 1e-6 * sizes[-1]) & (np.arange(len(sizes))[::-1] < self._rank)
+        return self._cross @ (directions[:, real] / sizes[real]) @ directions[:, real].T
 
 
 class DirectInverse:
     """The same least squares with the roles exchanged, which estimates J's inverse."""
 
     def __init__(self, features: int, joints: int, rate: float) -> None:
-        self._inverse = Correlation(joints, features, rate)
+        self._inverse = Correlation(joints, features, rate, rank=joints)
 
     def update(self, joints: Array, features: Array) -> None:
         self._inverse.update(features, joints)
 
     @property
     def jacobian(self) -> Array:
-        return np.linalg.pinv(self._inverse.jacobian, rcond=1e-3)
+        return np.asarray(np.linalg.pinv(self._inverse.jacobian, rcond=1e-3), dtype=float)
 
 
 def rehearse(estimator: Estimator, joints: Array, features: Array, moves: int = 250) -> None:
@@ -66,6 +70,6 @@ def rehearse(estimator: Estimator, joints: Array, features: Array, moves: int = 
 
     The moves are those from the first sample to each other one, over and over, the nearest last.
     """
-    for move in reversed(range(moves)):
-        other = 1 + move % (len(joints) - 1)
+    others = np.flatnonzero(np.linalg.norm(joints - joints[0], axis=1) > 5 * _LEAST)
+    for other in np.resize(others, moves)[::-1] if len(others) else ():
         estimator.update(joints[other] - joints[0], features[other] - features[0])

@@ -21,7 +21,7 @@ class MinimumOrderMap:
     ) -> None:
         """`fit` is given the needed joints in their order in the arm.
 
-        A regressor cannot extrapolate, so r stays within its samples, less `trim` of them at each end.
+        A regressor cannot extrapolate, so r stays within its samples, less `trim` at each end.
         """
         self.redundant = list(redundant)
         self.needed = [joint for joint in range(joints.shape[1]) if joint not in redundant]
@@ -30,7 +30,7 @@ class MinimumOrderMap:
         self._predict = fit(np.hstack([features, free]), joints[:, self.needed])
 
     def joints(self, features: Array, free: Array) -> Array:
-        """Return (choice, joint) for one set of features and (choice, r) of the redundant joints."""
+        """Return (choice, joint) for one set of features and each (choice, redundant joint)."""
         joints = np.empty((len(free), len(self.needed) + len(self.redundant)))
         joints[:, self.redundant] = free
         joints[:, self.needed] = self._predict(np.hstack([np.tile(features, (len(free), 1)), free]))
