@@ -190,7 +190,7 @@ class StandInFront(Routine):
 
 
 class Gesture(Routine):
-    """Move the right arm through new postures for `seconds`."""
+    """Move the right arm for `seconds`, through the `postures` asked for, or new ones."""
 
     what = "gesture"
 
@@ -199,9 +199,13 @@ class Gesture(Routine):
         if not isinstance(stance, Stance):
             raise RefusalError("nobody is standing in front; ask for stand_in_front first")
         seconds = float(self.details.get("seconds", 3.0))
-        strokes = max(round(seconds), 1)
-        for _ in range(strokes):
-            start, end = stance.angles, stance.draw(self.chance)
+        try:
+            asked = np.radians(np.array(self.details.get("postures", []), float)).reshape(-1, 4)
+        except (TypeError, ValueError):
+            raise RefusalError("a posture is [elevation, swing, twist, bend] in degrees") from None
+        strokes = len(asked) or max(round(seconds), 1)
+        for stroke in range(strokes):
+            start, end = stance.angles, asked[stroke] if len(asked) else stance.draw(self.chance)
             for share in _eased(seconds / strokes):
                 stance.angles = start + share * (end - start)
                 stance.gesturing = True
