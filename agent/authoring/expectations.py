@@ -50,7 +50,7 @@ class Whereabouts(Strict):
 class Case(Strict):
     description: str = ""
     given: Setup = Field(default=Setup(), description="The circumstances, as `play`'s options.")
-    status: Result | None = Field(default=None, description="At the end; usually success.")
+    status: Result = Field(default="success", description="The root's status at the end.")
     reason: str | None = Field(default=None, description="Words in the reason for failing.")
     seconds: Range | None = Field(default=None, description="The robot time taken.")
     trace: list[Result] | None = Field(default=None, description="The root's status at each tick.")
@@ -65,9 +65,9 @@ class Case(Strict):
         """Yield each way in which the outcome is not what was expected."""
         if outcome.crashed:
             yield f"the tree crashed: {outcome.reason}"
-        elif outcome.status != (status := self.status or (self.trace or ["success"])[-1]):
+        elif outcome.status != self.status:
             why = outcome.reason and f" ({outcome.reason})"
-            yield f"the status is {outcome.status}{why}, and should be {status}"
+            yield f"the status is {outcome.status}{why}, and should be {self.status}"
         if self.reason is not None and self.reason.casefold() not in outcome.reason.casefold():
             yield f"the reason is '{outcome.reason}', and should mention '{self.reason}'"
         if self.seconds:
@@ -144,6 +144,8 @@ def _bounded(case: Case) -> Case:
         limits["patience_s"] = max(case.seconds.at_most, 0) + 1
     if case.trace:
         limits["ticks"] = len(case.trace)
+        if "status" not in case.model_fields_set:
+            case = case.model_copy(update={"status": case.trace[-1]})
     return case.model_copy(update={"given": Setup(**limits).under(case.given)})
 
 

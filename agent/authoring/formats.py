@@ -1,6 +1,7 @@
 """The kinds of file that people write, and how to tell one from another."""
 
 import importlib
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from ontogeny.agent.authoring import suspicions
 from ontogeny.behaviours.engine.reader import read_tree
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.documents import BadInput, Place, Problem, locate
-from ontogeny.hardware.documents.files import MAX_EXTENDS, read_mapping
+from ontogeny.hardware.documents.files import MAX_EXTENDS, read_bytes, read_mapping
 from ontogeny.hardware.documents.problems import closest
 
 
@@ -91,6 +92,10 @@ FORMATS = {
 
 def recognise(path: Path, registry: Registry, depth: int = 0) -> Format:
     """Tell a file's format by its keys, or else by what it extends, or else by its folder."""
+    if path.suffix.lower() == ".xml":
+        raise BadInput(Problem(str(path), 1, "this is XML; `ontogeny convert` makes a tree of it"))
+    if re.search(rb"^root:", read_bytes(path), re.MULTILINE):
+        return FORMATS["tree"]  # Trees can be large, and this saves parsing one twice.
     data = read_mapping(path, [])
     formats = list(FORMATS.values())
     if marked := next((each for each in formats if each.mark in data), None):
@@ -112,7 +117,7 @@ def recognise(path: Path, registry: Registry, depth: int = 0) -> Format:
     best = max(formats, key=likeness)
     if likeness(best):
         return best
-    if isinstance(base, str) or not keys:
-        return FORMATS["curriculum" if base else "scene"]
+    if isinstance(base, str):
+        return FORMATS["curriculum"]  # Any would do: it is `extends` that cannot be found.
     marks = ", ".join(f"'{each.mark}' for {each.name}" for each in formats)
     raise BadInput(Problem(str(path), 1, f"cannot tell what this file is; add its key: {marks}"))

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ontogeny.agent.runtime.being import Being
 
 DEFAULT_BODY, DEFAULT_SCENE = "baltazar", "toys"
-_STAGES = ("foveation", "exploration", "reach", "gesture", "grasp", "task")
+_STAGES = ("foveation", "exploration", "reach", "grasp", "gesture", "task")
 _WORDS = {status: status.value.lower() for status in type(RUNNING)}
 _SHIPPED = {"scene": "ontogeny.scenes", "body": "ontogeny.hardware.bodies"}
 Source = str | Path | dict[str, Any]
@@ -59,12 +59,12 @@ class Setup(Strict):
 
     def find_brain(self, tree: Tree) -> StoredBrain | None:
         """Return the named brain, or if the tree needs one, the newest that can run it."""
-        if self.brain is None and not tree.needs_robot:
+        stages = sorted({node.stage for node in tree.nodes if node.stage})
+        if self.brain is None and (not tree.needs_robot or (self.body and not stages)):
             return None
         from ontogeny.agent.runs.brains import find_brain
 
-        stages = sorted({node.stage for node in tree.nodes if node.stage})
-        latest = max(stages, key=lambda s: _STAGES.index(s) if s in _STAGES else -1, default=None)
+        latest = max(stages, key=lambda s: (*_STAGES, s).index(s), default=None)
         return find_brain(self.brain, latest)
 
     def wake(self, brain: StoredBrain | None, registry: Registry) -> Being | None:
@@ -152,6 +152,8 @@ class Player:
             self.crash, outcome = error, self.outcome()
             outcome.status, outcome.reason, outcome.crashed = "failure", str(error), True
             outcome.trace.append("failure")
+        finally:
+            self.tree.shutdown()
         if self._log:
             self._log.end_trial(outcome.status == "success", outcome.measures, None, outcome.reason)
 

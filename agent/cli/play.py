@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 import traceback
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -71,7 +73,8 @@ def play(
     )
     cases = load_cases(expect) if expect else {}
     try:
-        with stop_on_signals():
+        # What a plugin prints must not spoil the JSON.
+        with stop_on_signals(), redirect_stdout(sys.stderr if as_json else sys.stdout):
             marks = list(Performance(tree, setup, plugins or [], out, log, progress, cases).marks())
     except Stopped as stop:
         finish({"status": "stopped", "reason": str(stop)}, f"Halted: {stop}.", False, as_json)

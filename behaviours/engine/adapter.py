@@ -54,7 +54,10 @@ class Adapted(Leaf):
 
 def adapt(wraps: type[Behaviour]) -> type[Adapted]:
     """Return a kind of leaf whose inputs are the arguments of the behaviour's constructor."""
-    hints = typing.get_type_hints(wraps.__init__)
+    try:
+        hints = typing.get_type_hints(wraps.__init__)
+    except NameError:  # It names types that are imported only for a type checker.
+        hints = {}
     ports = {
         f"{name}_": InputPort("", parameter.default, hints.get(name, Any))
         for name, parameter in inspect.signature(wraps).parameters.items()

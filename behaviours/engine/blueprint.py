@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 
 MAX_NODES = 30_000
 MAX_DEPTH = 100
+TOO_LARGE = (
+    f"with its subtrees, a tree has at most {MAX_NODES:,} nodes, {MAX_DEPTH} deep; "
+    "flatten it, and use 'repeat' or 'for_each' in place of copies"
+)
 
 
 @dataclass(eq=False)

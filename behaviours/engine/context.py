@@ -45,7 +45,7 @@ class Context:
             for rival in dict.fromkeys(owners[joint] for joint in targets if joint in owners):
                 if _side_by_side(rival, leaf):
                     joints = ", ".join(
-                        str(joint) for joint in targets if owners.get(joint) is rival
+                        self._joint_name(joint) for joint in targets if owners.get(joint) is rival
                     )
                     raise Crash(
                         leaf.path,
@@ -53,6 +53,9 @@ class Context:
                         "run them one after the other",
                     )
             owners.update(dict.fromkeys(targets, leaf))
+
+    def _joint_name(self, joint: int) -> str:
+        return self.mind.spec.joints[joint].name if self.mind else str(joint)
 
     def take_proposals(self) -> dict[int, float]:
         """Merge and clear this tick's proposed targets, by joint index."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ontogeny.behaviours.engine.blueprint import MAX_DEPTH, Blueprint
+from ontogeny.behaviours.engine.blueprint import MAX_DEPTH, MAX_NODES, TOO_LARGE, Blueprint
 from ontogeny.behaviours.engine.expressions import Expression, Formula, Template, formula
 from ontogeny.behaviours.engine.leaf import Leaf
 from ontogeny.behaviours.engine.node import Node
@@ -50,21 +50,22 @@ class Grammar:
         self.find = find
         self.kinds = kinds
         self.problems = problems
+        self._count = 0
         self.suspects: set[str] = set()
         """Words in unreadable parameters, which may be variables that were meant to be written."""
 
     def node(self, data: Any, place: Place, depth: int = 1) -> Blueprint:
-        if depth > MAX_DEPTH:
-            message = f"nodes are nested more than {MAX_DEPTH} deep; flatten the tree"
-            raise BadInput(place.problem(message))
+        self._count += 1
+        if depth > MAX_DEPTH or self._count > MAX_NODES:
+            raise BadInput(place.problem(TOO_LARGE))
         if isinstance(data, str):
             kind, body = data, None
         elif isinstance(data, dict) and data:
             kind = next((key for key in data if self.find(key)), next(iter(data)))
             body, place = data[kind], place_of(data, [kind], place)
         else:
-            hint = " Is there a '-' too many?" if isinstance(data, list) else ""
-            self.say(place, f"a node cannot be {shown(data)}; write 'kind' or 'kind: ...'.{hint}")
+            hint = ", with one '-' fewer" if isinstance(data, list) else ""
+            self.say(place, f"a node cannot be {shown(data)}; write 'kind' or 'kind: ...'{hint}")
             return Blueprint("", Broken, place)
         node_class = self.find(kind)
         blueprint = Blueprint(kind, node_class or Broken, place)
@@ -87,6 +88,8 @@ class Grammar:
     def _stray(self, kind: str, key: str, data: dict[str, Any], place: Place) -> None:
         if self.find(key):
             message = f"'{key}' and '{kind}' are two nodes in one; give each its own '- ' in a list"
+        elif key == "name" and isinstance(data[kind], list):
+            message = f"'name' stands beside '{kind}'; indent it under that, with 'children:'"
         else:
             message = f"'{key}' stands beside '{kind}'; indent it further, to make it a parameter"
         self.say(place_of(data, [key], place), message)
@@ -127,7 +130,7 @@ class Grammar:
         if port is not None:
             parameters.put(port.key, body, blueprint.place)
         elif blueprint.node_class.takes_any_key:
-            self.say(blueprint.place, f"write '{blueprint.kind}: {{variable: value}}'")
+            return {}  # The kind itself says what it needs.
         else:
             self.say(blueprint.place, f"'{blueprint.kind}' takes nothing; write the word alone")
         return parameters
@@ -199,8 +202,10 @@ class Grammar:
         self, blueprint: Blueprint, port: Port | None, key: str, value: Any, place: Place
     ) -> None:
         try:
-            if isinstance(port, OutputPort):
-                blueprint.outputs[key] = variable_name(key, value)
+            if value is None and place.text == "":
+                self.say(place, f"'{key}' has no value; give it one, or remove it")
+            elif isinstance(port, OutputPort):
+                blueprint.outputs[key] = variable_name(f"'{key}'", value)
             elif isinstance(port, InputPort):
                 blueprint.inputs[key] = _input(port, value, place)
             else:
@@ -217,6 +222,13 @@ class Grammar:
             children = self._cases(value, place, depth)
         elif value is None or value == []:
             self.say(place, f"'{slot.key}' of '{kind}' is empty; indent a node under it")
+            return []
+        elif (
+            slot.shape == "test"
+            and isinstance(value, str)
+            and not (_is_expression(value) or self.find(value) or closest(value, self.kinds()))
+        ):
+            self.say(place, f"unknown behaviour '{value}'; write ${value} to test a variable")
             return []
         elif slot.shape == "test" and _is_expression(value):
             shorthand = Mapping()

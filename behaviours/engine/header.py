@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from ontogeny.behaviours.engine.expressions import VARIABLE
 from ontogeny.behaviours.engine.leaf import Leaf
 from ontogeny.behaviours.engine.node import Failure, Node
 from ontogeny.behaviours.engine.ports import (
@@ -102,6 +103,8 @@ def declare_input(name: str, written: Any, place: Place) -> InputPort:
         raise BadInput(
             place.problem(f"'{name}' cannot name an input; use letters, digits and _, with no $")
         )
+    if isinstance(written, str) and VARIABLE.fullmatch(written):
+        raise BadInput(place.problem(f"a default cannot read {written}; use 'set' in the tree"))
     if not (isinstance(written, dict) and written and written.keys() <= _DECLARING):
         return InputPort("", plain(written), _type_of(written))
     declared = validate(written, Declaration.model_validate, Declaration, place, name)

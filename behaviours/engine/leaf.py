@@ -63,6 +63,10 @@ class Leaf(Node):
         """Propose joint targets for this tick, by joint index."""
         if self._last_tick != self.context.tick:
             return  # It is being halted, and what a halted leaf proposes is dropped.
+        if (mind := self.context.mind) and not all(
+            j in range(len(mind.spec.joints)) for j in targets
+        ):
+            raise IndexError(f"joints go from 0 to {len(mind.spec.joints) - 1}: {list(targets)}")
         self._displace()
         self.context.proposals.setdefault(self, {}).update(targets)
 

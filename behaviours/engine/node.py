@@ -81,6 +81,10 @@ class Node(py_trees.behaviour.Behaviour):
             inherited = getattr(super(cls, cls), name, own[name])
             if name in _TAKEN or not isinstance(inherited, Port):
                 raise TypeError(f"every node has a '{name}'; call the parameter '{name}_'")
+        if "__init__" in vars(cls):
+            raise TypeError(
+                f"{cls.__name__} cannot have __init__; declare Inputs, and begin in run()"
+            )
         cls.ports = {
             port.key: port
             for base in reversed(cls.__mro__)

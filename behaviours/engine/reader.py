@@ -4,7 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from ontogeny.behaviours.engine import dataflow
-from ontogeny.behaviours.engine.blueprint import MAX_DEPTH, MAX_NODES, Blueprint, TreeFile
+from ontogeny.behaviours.engine.blueprint import (
+    MAX_DEPTH,
+    MAX_NODES,
+    TOO_LARGE,
+    Blueprint,
+    TreeFile,
+)
 from ontogeny.behaviours.engine.expressions import Collection, Formula
 from ontogeny.behaviours.engine.grammar import Broken, Grammar, variable_name
 from ontogeny.behaviours.engine.header import (
@@ -115,8 +121,9 @@ class _Reader:
             return Header(root=None)
 
     def _inputs(self, data: Any, top: Place) -> dict[str, InputPort]:
-        inputs = {}
         declared = data.get("inputs")
+        misdeclared = declared if isinstance(declared, list) else ()
+        inputs = {str(name): InputPort("", None, Any) for name in misdeclared}
         for name, written in declared.items() if isinstance(declared, dict) else ():
             try:
                 inputs[name] = declare_input(name, written, place_of(data, ["inputs", name], top))
@@ -159,8 +166,9 @@ class _Reader:
     def _arguments(self, blueprint: Blueprint, file: TreeFile) -> None:
         given, place = blueprint.inputs.get("inputs", {}), blueprint.place_of("inputs")
         given = given.items if isinstance(given, Collection) else given
-        if isinstance(given, dict):
-            self.problems += mismatches(file.inputs, blueprint.written.get("inputs", {}), place)
+        written = blueprint.written.get("inputs", {})
+        if isinstance(written, dict) and isinstance(given, dict):
+            self.problems += mismatches(file.inputs, written, place)
             for name, value in given.items():
                 if name in file.inputs and not isinstance(value, Formula):
                     where = place_of(blueprint.written, ["inputs", name], place)
@@ -177,10 +185,5 @@ def _measure(file: TreeFile) -> None:
         file.depth = max(file.depth, depth + (inner.depth if inner else 0))
         if file.size > MAX_NODES or file.depth > MAX_DEPTH:
             file.size = file.depth = 0
-            raise BadInput(
-                blueprint.place.problem(
-                    f"with its subtrees, a tree has at most {MAX_NODES:,} nodes, {MAX_DEPTH} deep; "
-                    "use 'repeat' or 'for_each' in place of copies"
-                )
-            )
+            raise BadInput(blueprint.place.problem(TOO_LARGE))
         pending += [(child, depth + 1) for child in reversed(blueprint.children)]

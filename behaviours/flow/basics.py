@@ -124,7 +124,7 @@ class Set(_Sure):
         if not blueprint.inputs:
             yield (
                 "",
-                "'set' writes nothing; write 'set: {variable: value}' (for one called name, '$name: ...')",
+                "'set' writes nothing; write 'set: {variable: value}', or '$name: value'",
             )
 
 

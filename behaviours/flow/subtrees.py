@@ -3,7 +3,7 @@
 from typing import Any
 
 from ontogeny.behaviours.engine.blackboard import Blackboard
-from ontogeny.behaviours.engine.blueprint import MAX_DEPTH, MAX_NODES, TreeFile
+from ontogeny.behaviours.engine.blueprint import MAX_DEPTH, MAX_NODES, TOO_LARGE, TreeFile
 from ontogeny.behaviours.engine.control import Control, Turn
 from ontogeny.behaviours.engine.header import bind
 from ontogeny.behaviours.engine.node import RUNNING, Failure
@@ -63,7 +63,7 @@ class RunTree(_Scoped):
         tree = self.owner
         file = read_tree(document, tree.registry)
         if self.path.count("/") + file.depth >= MAX_DEPTH or len(tree.nodes) > MAX_NODES:
-            raise Failure(f"a tree has at most {MAX_NODES:,} nodes, {MAX_DEPTH} deep")
+            raise Failure(TOO_LARGE)
         for child in self.children:
             for node in child.iterate():
                 node.shutdown()

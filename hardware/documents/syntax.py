@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from unicodedata import normalize
 
 import yaml
 
@@ -17,6 +18,12 @@ _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 _REAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _CURLY_QUOTED = re.compile(r"[\u2018\u201c\u201e].*[\u2019\u201c\u201d]")
 _INDENT = "line this up with its neighbours, indenting with spaces"
+_NO_BREAK = "this line has no-break spaces, as pasted text may; type ordinary ones in their place"
+_SIGHTS = {
+    rb" *\t": "this line is indented with a tab; use spaces",
+    rb" *```": "this is a Markdown fence, and no part of the YAML; delete the line",
+    rb"(.*[-:])? *\xc2\xa0": _NO_BREAK,
+}
 _FIXES = {
     "mapping values are not allowed": "check the indentation, "
     "and put quotes round text that holds ': '",
@@ -45,6 +52,7 @@ def parse(source: bytes, file: str | None, problems: list[Problem]) -> Any:
 
 def scalar(text: str) -> Any:
     """Return the value of unquoted text. `on`, `no` and `1:30` stay text; `010` is ten."""
+    text = text.replace("\xa0", " ").strip()
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     if _INTEGER.fullmatch(text):
@@ -122,21 +130,23 @@ class _Composer:
         return value
 
     def scalar(self, event: Any) -> Any:
+        event.value = normalize("NFC", event.value)
         if event.style or event.tag:
             return event.value
         if _CURLY_QUOTED.fullmatch(event.value):
             message = "these are a word processor's curly quotes; use straight ones, or none"
             self.problems.append(self.place(event).problem(message))
             return event.value[1:-1]
-        return scalar(event.value.strip())
+        return scalar(event.value)
 
     def mapping(self, depth: int) -> Mapping:
         mapping, inherited = Mapping(), []
         while not isinstance(key := self.next(), yaml.MappingEndEvent):
             if not isinstance(key, yaml.ScalarEvent):
                 raise self.refuse(key, "a key must be a word; remove the brackets, or quote it")
-            if key.value.startswith("\xa0"):
-                raise self.refuse(key, "this line is indented with no-break spaces; retype them")
+            if "\xa0" in key.value and not key.style:
+                raise self.refuse(key, _NO_BREAK)
+            key.value = normalize("NFC", key.value)
             event = self.next()
             value, place = self.value(event, depth), self.place(key, event)
             if key.value == "<<" and not key.style:
@@ -181,11 +191,16 @@ def _explain(error: yaml.MarkedYAMLError, source: bytes, file: str | None) -> Pr
         mark = error.context_mark or mark
     line = mark.line if mark else 0
     lines = source.splitlines()
-    if error.problem_mark and re.match(rb" *\t", b"".join(lines[error.problem_mark.line :][:1])):
-        message = "this line is indented with a tab; use spaces"
-        return Problem(file, error.problem_mark.line + 1, message)
+    noticed = error.problem_mark.line if error.problem_mark else line
+    for number in (noticed, line, line - 1):
+        for sight, message in _SIGHTS.items():
+            if 0 <= number < len(lines) and re.match(sight, lines[number]):
+                return Problem(file, number + 1, message)
     bare = re.fullmatch(rb"[ -]*(\w+)\s*", lines[line - 1]) if 0 < line <= len(lines) else None
     if bare and "mapping values" in what:
         return Problem(file, line, f"what follows is indented under '{bare[1].decode()}'; add ':'")
+    if "expected key" in what and re.match(rb" *- ", b"".join(lines[line : line + 1])):
+        fix = f"{_INDENT}; a list cannot stand beside keys, but only under one, such as 'children:'"
+        return Problem(file, line + 1, f"not valid YAML: {what}; {fix}")
     fix = next((fix for sign, fix in _FIXES.items() if sign in what), _INDENT)
     return Problem(file, min(line + 1, len(lines)), f"not valid YAML: {what}; {fix}")

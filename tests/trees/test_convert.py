@@ -98,7 +98,7 @@ THEIRS = """\
         <SubTree ID="OpenDoor" side="left" opened="{is_open}" _autoremap="true"/>
         <ScriptCondition code="!is_open == false &amp;&amp; tries >= 2"/>
         <AlwaysFailure _skipIf="tries > 1"/>
-        <AlwaysSuccess _onSuccess="done := true" _onHalted="x := 1"/>
+        <PlanRoute _onSuccess="done := true" _onHalted="x := 1"/>
       </Sequence>
       <Wait wait_duration="5"/>
     </RecoveryNode>

@@ -61,7 +61,7 @@ def identifier(text: str) -> str:
 def to_attribute(value: Any, type_name: str = "any") -> str:
     """Write a value as it was typed in YAML, so that `from_attribute` gives it back."""
     if isinstance(value, str):
-        plain = f"{{{value[1:]}}}" if VARIABLE.fullmatch(value) else value
+        plain = f"{{{value[1:]}}}" if VARIABLE.fullmatch(value) else value.replace("$$", "$")
     elif isinstance(value, list):
         plain = ";".join(to_attribute(item) for item in value)
     else:

@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.parsers import expat
 
 from ontogeny.agent.authoring.btcpp.dialect import ROLES
-from ontogeny.behaviours.engine.blueprint import MAX_DEPTH, MAX_NODES
+from ontogeny.behaviours.engine.blueprint import MAX_DEPTH, MAX_NODES, TOO_LARGE
 from ontogeny.hardware.documents import BadInput, Place, suggest
 from ontogeny.hardware.documents.files import read_bytes
 
@@ -107,7 +107,7 @@ def _parse(path: Path) -> Element:
         nonlocal count
         count += 1
         if count > 2 * MAX_NODES or len(opened) > MAX_DEPTH + 2:
-            raise refuse(f"a tree has at most {MAX_NODES:,} nodes, {MAX_DEPTH} deep; split it")
+            raise refuse(TOO_LARGE)
         element = Element(tag, attributes, Place(str(path), parser.CurrentLineNumber))
         opened[-1].children.append(element)
         opened.append(element)

@@ -43,7 +43,7 @@ class Foreigners:
         stated = (model or uses[0]).tag.lower()
         ports: dict[str, dict[str, dict[str, str]]] = {"inputs": {}, "outputs": {}}
         for port in model.children if model else ():
-            about = {
+            about: dict[str, str] = {
                 key: port.attributes[key] for key in ("type", "default") if key in port.attributes
             }
             about |= {"description": " ".join(port.text.split())} if port.text.strip() else {}

@@ -15,7 +15,7 @@ from ontogeny.agent.authoring.btcpp.dialect import (
 from ontogeny.agent.authoring.btcpp.elements import Element, Project
 from ontogeny.agent.authoring.btcpp.foreign import Foreigners
 from ontogeny.agent.authoring.btcpp.standard import Made, built_in, with_conditions
-from ontogeny.behaviours.engine.blueprint import MAX_DEPTH
+from ontogeny.behaviours.engine.blueprint import MAX_DEPTH, TOO_LARGE
 from ontogeny.behaviours.engine.expressions import variables_of
 from ontogeny.behaviours.engine.grammar import Grammar
 from ontogeny.behaviours.engine.header import Header
@@ -116,7 +116,7 @@ class Importer:
     def _node(self, element: Element, parent: Element, draft: Draft) -> Any:
         self._depth += 1
         if self._depth > MAX_DEPTH:
-            raise element.refuse(f"with its subtrees, a tree is at most {MAX_DEPTH} deep")
+            raise element.refuse(TOO_LARGE)
         children = [self._node(child, element, draft) for child in element.children]
         try:
             kind, parameters = self._made(element, children, draft)
@@ -127,9 +127,13 @@ class Importer:
             parameters = {"name": element.attributes["name"], **parameters}
         node: Any = {kind: parameters} if parameters else kind
         if parameters.keys() == {"children"}:
-            node = {kind: children}
+            node = {kind: parameters["children"]}
         elif kind == "condition" and parameters.keys() == {"test"}:
             node = {kind: parameters["test"]}
+        elif kind in ("if", "while", "guard"):
+            match parameters.get("condition"):
+                case {"condition": str(expression)}:
+                    parameters["condition"] = expression
         return with_conditions(element, node, parent, self._warn)
 
     def _made(self, element: Element, children: list[Any], draft: Draft) -> Made:

@@ -65,7 +65,7 @@ def built_in(element: Element, children: list[Any], warn: Warn) -> Made:
             made = {"condition": _test(code), "then": children[0]}
             return "if", made | ({"else": "fail"} if otherwise == "FAILURE" else {})
         case "ScriptCondition":
-            return "condition", _test(*_expect(element, 0, code=None))["condition"]
+            return "condition", {"test": _test(*_expect(element, 0, code=None))}
         case "Script":
             return assignments_in(*_expect(element, 0, code=None))
         case "SetBlackboard":
@@ -112,9 +112,9 @@ def _after(key: str, script: Any, node: Any) -> Any:
     return {"if": {"condition": node, "then": well, "else": badly}}
 
 
-def _test(code: str) -> dict[str, Any]:
+def _test(code: str) -> Any:
     text = from_script(code)
-    return {"condition": {"test": scalar(text) if text in ("true", "false") else text}}
+    return scalar(text) if text in ("true", "false") else text
 
 
 def _twin(element: Element, kind: str, children: list[Any]) -> Made:
