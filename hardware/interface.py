@@ -48,6 +48,8 @@ class BodySpec:
     """The hue [degrees] of each colour that a toy or a marker may have."""
     worn: Mapping[str, str]
     """The colour that the caregiver wears on each part: shoulder, other_shoulder, elbow, hand."""
+    postures: tuple[tuple[float, ...], ...] = ()
+    """Safe postures of the arm's joints, if a person has shown it some by hand."""
 
     def indices(self, group: Group) -> list[int]:
         return [index for index, joint in enumerate(self.joints) if joint.group == group]

@@ -1,0 +1,122 @@
+"""The body file of a physical robot. It needs no model: `ontogeny doctor --record` writes it."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from ontogeny.hardware import documents
+from ontogeny.hardware.bodies.body import SHIPPED, Body, Joint, Worn, check_markers, load_body
+from ontogeny.hardware.colours import HUES, Colour
+from ontogeny.hardware.documents import Strict
+from ontogeny.hardware.documents.files import locate, read_extended
+from ontogeny.hardware.interface import BodySpec, Group, JointSpec, MarkerSpec
+
+
+class Line(Strict):
+    driver: str = Field(description="feetech, dynamixel, or one that a package adds.")
+    port: str = Field(default="", description="Such as /dev/ttyACM0 or COM3.")
+    baud: int = Field(default=1_000_000, gt=0)
+
+
+class ServoJoint(Joint):
+    """Its position [rad] is the servo's angle from the middle of its turn."""
+
+    id: int = Field(ge=0, le=252)
+    reversed: bool = Field(default=False, description="Count the other way.")
+    calibration: str = Field(default="", description="What the servo had stored when recorded.")
+    max_speed: float = Field(gt=0, le=6, description="[rad/s]")
+
+
+class ServoJoints(Strict):
+    head: dict[str, ServoJoint] = Field(default_factory=dict)
+    arm: dict[str, ServoJoint] = Field(min_length=3)
+    gripper: dict[str, ServoJoint] = Field(min_length=1, max_length=1)
+
+    @property
+    def listed(self) -> list[tuple[str, Group, ServoJoint]]:
+        groups: tuple[Group, ...] = ("head", "arm", "gripper")
+        return [(n, group, joint) for group in groups for n, joint in getattr(self, group).items()]
+
+
+class Webcam(Strict):
+    device: int | str = Field(description="OpenCV's number for it, or its path.")
+    view: str = Field(
+        default="", pattern="^([0-9a-f]{192})?$", description="A thumbnail, to know it again by."
+    )
+
+
+class Webcams(Strict):
+    left: Webcam
+    right: Webcam
+    baseline: float = Field(ge=0.03, le=1.5, description="From lens to lens [m].")
+    delay_s: float = Field(default=0.1, ge=0, le=0.5, description="A frame's age when it arrives.")
+
+
+class Safety(Strict):
+    load: float = Field(default=0.7, ge=0.1, le=1, description="A share of the stall torque.")
+    grip: float = Field(default=0.3, ge=0.05, le=0.7, description="Likewise, for the gripper.")
+    celsius: float = Field(default=60, ge=30, le=70, description="The hottest that a servo may be.")
+    stale_s: float = Field(default=0.09, ge=0.04, le=0.5, description="The longest with no frame.")
+
+
+class Rehearsal(Strict):
+    """Emulated servos and rendered cameras, on a simulated body, stand in for the devices."""
+
+    body: str
+    model: str | None = Field(default=None, description="The maker's model, if the body needs it.")
+    seed: int = Field(default=0, ge=0, description="Which individual of that body.")
+    backlash_deg: float = Field(default=0.5, ge=0, le=3)
+    camera_delay_s: float = Field(default=2 / 30, ge=0, le=0.5)
+    lost: float = Field(default=0.005, ge=0, le=0.5, description="The share of packets and frames.")
+
+
+class RealBody(Strict):
+    description: str = ""
+    bus: Line
+    rehearsal: Rehearsal | None = None
+    joints: ServoJoints
+    markers: dict[Colour, Literal["finger", "wrist"]]
+    caregiver: Worn = Field(default_factory=Worn)
+    cameras: Webcams
+    safety: Safety = Field(default_factory=Safety)
+    postures: list[list[float]] = Field(
+        min_length=1, max_length=1000, description="Safe postures of the arm, shown by hand."
+    )
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        check_markers(dict(self.markers.items()), self.caregiver)
+        ids = [joint.id for _, _, joint in self.joints.listed]
+        if len(set(ids)) < len(ids):
+            raise ValueError("two joints have the same id; give each servo its own")
+        if not (self.bus.port or self.rehearsal):
+            raise ValueError("the bus has no port; add one, such as /dev/ttyACM0 or COM3")
+        if self.cameras.left.device == self.cameras.right.device:
+            raise ValueError("both cameras are the same device; name two")
+        if any(len(posture) != len(self.joints.arm) for posture in self.postures):
+            raise ValueError(f"a posture has one number for each of {', '.join(self.joints.arm)}")
+        return self
+
+    @property
+    def spec(self) -> BodySpec:
+        joints = tuple(
+            JointSpec(name, "hinge", group, *joint.range, joint.rest, joint.max_speed)
+            for name, group, joint in self.joints.listed
+        )
+        markers = tuple(MarkerSpec(colour, part) for colour, part in self.markers.items())
+        worn, shown = self.caregiver.model_dump(), tuple(map(tuple, self.postures))
+        return BodySpec(self.bus.driver, joints, markers, self.cameras.baseline, HUES, worn, shown)
+
+    @property
+    def identity(self) -> list[object]:
+        """All that a learned map depends on. Ports, speeds, ranges and limits may change."""
+        joints = [(n, j.id, j.reversed, j.calibration, j.rest) for n, _, j in self.joints.listed]
+        return [joints, self.markers, self.cameras.baseline, self.rehearsal]
+
+
+def load_any_body(name_or_path: str | Path) -> Body | RealBody:
+    """A file with a `bus` is that of a physical robot, or of its rehearsal."""
+    if "bus" in read_extended(locate(name_or_path, SHIPPED), SHIPPED, [])[0]:
+        return documents.load(name_or_path, RealBody, SHIPPED)
+    return load_body(name_or_path)

@@ -1,0 +1,190 @@
+"""A physical robot, behind the same interface as a simulated one.
+
+A goal is never more than one tick's travel ahead, and nothing here turns a servo's torque off. So
+whatever ends the stream of goals, a killed process or a pulled cable included, leaves the arm
+holding within a step of where it was.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+import numpy as np
+
+from ontogeny.hardware.documents import BadInput
+from ontogeny.hardware.interface import Array, Command, Frame, Observation
+from ontogeny.hardware.real.body import RealBody
+from ontogeny.hardware.real.cameras import refuse_swapped
+from ontogeny.hardware.real.devices import Devices
+from ontogeny.hardware.real.vigilance import SafetyError, Vigilance
+from ontogeny.hardware.safety import Limits
+from ontogeny.hardware.servos.bus import BusError, Reading, persistently
+
+PERIOD = 1 / 30
+_CREEP = 0.3
+"""[rad/s] The speed of the first move, from wherever the arm is to its rest."""
+_NEAR_REST = 0.6
+"""[rad] From farther off than this, a blind move to rest could sweep the table."""
+_TRIM_RATE, _TRIM_MOST, _TRIM_WAIT = 0.3, 0.035, 3
+_GRIP_FORCE = 10.0
+"""[N] What is reported of a gripper at its limit. A servo's load tells little more than that."""
+
+
+class RealRobot:
+    def __init__(self, body: RealBody, devices: Devices) -> None:
+        """Check that the devices are the body's own. Nothing is written to them."""
+        self.body, self.spec, self._devices = body, body.spec, devices
+        servos = [joint for _, _, joint in body.joints.listed]
+        self._ids = [joint.id for joint in servos]
+        self._ways = np.array([-1 if joint.reversed else 1 for joint in servos])
+        self._grip = self.spec.indices("gripper")[0]
+        self._limits, self._vigilance = Limits(self.spec, PERIOD), Vigilance(self.spec, body.safety)
+        self._trim, self._still = np.zeros((2, len(servos)))
+        self._engaged = False
+        self._stop: SafetyError | None = None
+        self._born = self._due = self._acted = devices.clock.now()
+        self._ends = np.transpose(
+            [self._recognise(name, j.id, j.calibration) for name, _, j in body.joints.listed]
+        )
+        images = [camera.latest().image for camera in devices.cameras]
+        refuse_swapped(images, [body.cameras.left.view, body.cameras.right.view])
+        self._sent = self._joints = self.spec.column("rest")
+
+    def engage(self) -> None:
+        """Take hold of the present posture. Call this only once a person has agreed."""
+        with self._guarded():
+            self._read()
+            angles, rest = self._angles(self._joints), self.spec.column("rest")
+            for index, joint in enumerate(self.spec.joints):
+                if not self._ends[0, index] <= angles[index] <= self._ends[1, index]:
+                    raise BadInput(
+                        f"{joint.name} is beyond the limits stored in its servo; ease it back"
+                    )
+                if (
+                    joint.group == "arm"
+                    and abs(off := self._joints[index] - rest[index]) > _NEAR_REST
+                ):
+                    raise BadInput(
+                        f"{joint.name} is {abs(np.degrees(off)):.0f} degrees from its rest; hold the "
+                        "arm near its rest posture (`ontogeny body relax` lets a stiff one go)"
+                    )
+            safety, bus = self.body.safety, self._devices.bus
+            for servo, joint, angle in zip(self._ids, self.spec.joints, angles, strict=True):
+                load = safety.grip if joint.group == "gripper" else safety.load
+                persistently(partial(bus.engage, servo, float(angle), 1.2 * joint.max_speed, load))
+        self._sent, self._engaged = self._joints, True
+        self._acted = self._devices.clock.now()
+
+    def creep_to_rest(self) -> Iterator[None]:
+        """Move slowly to the rest posture, yielding after each tick."""
+        start, rest = self._sent, self.spec.column("rest")
+        ticks = round(max(np.pi / 2 * np.abs(rest - start).max() / _CREEP, 0.5) / PERIOD)
+        for share in (1 - np.cos(np.pi * np.arange(1, ticks + 1) / ticks)) / 2:
+            self.observe()
+            self.act(Command(start + share * (rest - start)))
+            yield
+
+    def observe(self) -> Observation:
+        """Wait for the next tick, and sense."""
+        clock, cameras = self._devices.clock, self._devices.cameras
+        with self._guarded():
+            self._vigilance.check_loop(clock.now() - self._acted)
+            # Lost time is not made up for: hurried ticks would be a faster arm.
+            self._due = max(self._due + PERIOD, clock.now())
+            clock.wait_until(self._due)
+            before, readings = self._joints, self._read()
+            frames, now = [camera.latest() for camera in cameras], clock.now()
+            self._acted = now
+            self._vigilance.check_cameras([now - frame.time for frame in frames])
+            self._vigilance.check_servos(readings, self._joints)
+        late = self._born + self.body.cameras.delay_s
+        return Observation(
+            now - self._born,
+            self._joints,
+            np.full(2, self._pinch(readings[self._grip], before)),
+            tuple(Frame(frame.time - late, frame.capture) for frame in frames),
+        )
+
+    def act(self, command: Command) -> Command:
+        if not self._engaged:
+            raise RuntimeError("a physical robot was commanded before anyone agreed to its moving")
+        with self._guarded():
+            self._vigilance.check_loop(self._devices.clock.now() - self._acted)
+            sent = self._limits.apply(command, self._sent)
+            self._still = np.where(sent.targets == self._sent, self._still + 1, 0)
+            self._sent = sent.targets
+            # A cheap servo stops short under the arm's weight. Ask for as much more as it lacks.
+            lack = np.where(self._still > _TRIM_WAIT, self._sent - self._joints, 0.0)
+            lack[(np.abs(lack) < 0.002) | (np.arange(len(lack)) == self._grip)] = 0
+            self._trim = np.clip(self._trim + _TRIM_RATE * lack, -_TRIM_MOST, _TRIM_MOST)
+            self._write(self._sent + self._trim)
+        self._vigilance.sent(self._sent)
+        self._acted = self._devices.clock.now()
+        return sent
+
+    def halt(self) -> None:
+        """Send no more: the servos hold their last goals, and the fingers their toy."""
+        self._vigilance.sent(self._sent)
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """Stop for good at the first fault."""
+        if self._stop:
+            raise self._stop
+        try:
+            yield
+        except BusError as error:
+            self._stop = SafetyError("bus", f"the bus timed out: {error}")
+            raise self._stop from error
+        except SafetyError as error:
+            self._stop = error
+            if self._engaged and error.kind != "stall":
+                self._hold_here()
+            raise
+
+    def _hold_here(self) -> None:
+        """Take back the goals that the joints have not reached, so that they press on nothing."""
+        goals = self._joints + self._trim
+        goals[self._grip] = self._sent[self._grip]
+        # The write has no reply, so it is repeated in case it is lost.
+        for _ in range(3):
+            with suppress(BusError):
+                self._write(goals)
+
+    def _recognise(self, name: str, number: int, calibration: str) -> tuple[float, float]:
+        """Return the angles between which a servo lets itself be sent."""
+        try:
+            answers = (self._devices.bus.describe(number) for _ in range(4))
+            servo = next(filter(None, answers), None)
+        except BusError as error:
+            raise BadInput(str(error)) from error
+        if servo is None:
+            raise BadInput(
+                f"servo {number} ({name}) does not answer; check its power and its cable"
+            )
+        if servo.unfit:
+            raise BadInput(f"servo {number} ({name}) cannot be used: {servo.unfit}")
+        if servo.calibration != calibration:
+            raise BadInput(
+                f"servo {number} ({name}) has {servo.calibration}, and had {calibration or 'none'}: "
+                "this is another arm, or it has been calibrated since; record the body again"
+            )
+        return servo.low, servo.high
+
+    def _read(self) -> list[Reading]:
+        readings = persistently(partial(self._devices.bus.read, self._ids))
+        self._joints = self._ways * (np.array([reading.angle for reading in readings]) - np.pi)
+        return readings
+
+    def _angles(self, joints: Array) -> Array:
+        return self._ways * joints + np.pi
+
+    def _write(self, joints: Array) -> None:
+        angles = np.clip(self._angles(joints), *self._ends)
+        self._devices.bus.write(dict(zip(self._ids, angles.tolist(), strict=True)))
+
+    def _pinch(self, reading: Reading, before: Array) -> float:
+        """Return the fingers' force [N]: none unless they push, and have stopped short."""
+        position, share = self._joints[self._grip], reading.load / self.body.safety.grip
+        stopped = position - self._sent[self._grip] > 0.03 and before[self._grip] - position < 0.01
+        return _GRIP_FORCE * min(share, 1.0) if stopped and share > 0.3 else 0.0

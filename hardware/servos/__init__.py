@@ -1,0 +1,1 @@
+"""Drivers for buses of servos, through their makers' SDKs."""
