@@ -63,8 +63,8 @@ def watching_from(options: dict[str, Any], flat: bool = False) -> Watching:
     from ontogeny.agent.teaching.demonstrator import Watching
     from ontogeny.hardware.documents import BadInput
 
-    arm, mapping = options["arm"], options["mapping"]
-    arm = arm or ("left" if mapping == "mirror" else "right")
+    mapping = options["mapping"]
+    arm: Any = options["arm"] or ("left" if mapping == "mirror" else "right")
     for name in ("start", "end", "fps"):
         if not math.isfinite(options[name] or 0):
             raise BadInput(f"--{name} takes a number")

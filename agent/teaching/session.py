@@ -17,7 +17,6 @@ from ontogeny.agent.teaching.imitate import Imitation, Imitator, Row
 from ontogeny.agent.teaching.pacing import ticks
 from ontogeny.agent.teaching.side_by_side import WIDTH, SideBySide
 from ontogeny.behaviours.engine.context import TICK_S
-from ontogeny.behaviours.engine.registry import Plugin
 from ontogeny.behaviours.library import Library
 from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.sources.video import video_writer
@@ -55,7 +54,7 @@ class Keep:
 
 
 def imitate(
-    imitation: Imitation, keep: Keep, plugins: Sequence[Plugin], announce: Callable[[str], None]
+    imitation: Imitation, keep: Keep, plugins: Sequence[Path], announce: Callable[[str], None]
 ) -> dict[str, Any]:
     """Imitate a source to its end, or until stopped, and return what happened."""
     started = time.perf_counter()

@@ -57,7 +57,8 @@ class FollowingLeaf(RobotLeaf):
         if floor is not None:  # keep over the toys too, and so must one that is in the hand
             held = mind.situation.held
             floor += mind.situation.near.skyline() + (held.height if held else 0.0)
-        return Follower(ArmMap(self.body, mind.anatomy, metric, floor), mind.strides)
+        arm_map = ArmMap(self.body, mind.anatomy, metric, floor)
+        return Follower(arm_map, mind.strides, mind.methods.mimicking(arm_map))
 
     def step(self, follower: Follower, limbs: Array) -> None:
         self.send(follower.step(self.mind.posture, limbs), self.mind.anatomy.arm)

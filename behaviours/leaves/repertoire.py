@@ -31,7 +31,7 @@ def _failing() -> Iterator[None]:
 
 
 class Perform(FollowingLeaf):
-    """Do a gesture that was kept with `ontogeny imitate --save`, clear of the table and the body."""
+    """Do a gesture kept with `ontogeny imitate --save`, clear of the table and the body."""
 
     measures = ("error_deg",)
     gesture: str = Input("Its name. `wave` is there from the start.")

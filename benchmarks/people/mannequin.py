@@ -12,7 +12,7 @@ X, Y, Z = np.eye(3)
 
 
 class Mannequin:
-    """Its build, clothes and room come from `rng`. Angles are in degrees, the distance in metres."""
+    """Its build, clothes and room come from `rng`. Angles are in degrees, lengths in metres."""
 
     def __init__(self, rng, yaw=0.0, pitch=0.0, distance=2.4, aim=-0.2, size=(640, 480)):
         self.skin, self.shirt = SKINS[rng.integers(len(SKINS))], SHIRTS[rng.integers(len(SHIRTS))]

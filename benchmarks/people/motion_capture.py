@@ -1,4 +1,4 @@
-"""Every motion-capture clip: time to load, agreement with bvhio, and the robot against the person."""
+"""Every BVH clip: time to load, agreement with bvhio, and the robot against the person."""
 
 import tempfile
 import time

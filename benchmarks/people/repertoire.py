@@ -14,7 +14,8 @@ LOW, SIDE, HIGH = (0.3, -0.3, -1), (0.2, -1, -0.2), (0.3, -0.8, 0.7)
 
 def _circle(centre, first, second, turns):
     angles = np.arange(turns * 6 + 1) * np.pi / 3
-    return [(*(np.add(centre, np.cos(a) * np.array(first) + np.sin(a) * np.array(second))),) * 2 for a in angles]  # fmt: skip
+    points = centre + np.outer(np.cos(angles), first) + np.outer(np.sin(angles), second)
+    return [(*point, *point) for point in points]
 
 
 GESTURES = {

@@ -1,6 +1,6 @@
 """The wrist from one camera against four cameras' truth: our depth beside the papers' fixed sign.
 
-The error [cm] is that of the wrist relative to the shoulder, with the true bone lengths. It is taken
+The error [cm] is the wrist's, relative to the shoulder, with the true bone lengths. It is taken
 in the person's torso frame, which the robot copies and which has the trunk's error in it too, and
 in the camera's frame. Both methods get the same keypoints.
 """
@@ -44,7 +44,7 @@ def keypoints(camera, model):
 
 
 def error(limbs, side, axes):
-    """`limbs` has each frame's directions or None; `axes` gives their frame from the true joints."""
+    """`limbs` has each frame's directions or None; `axes` makes their frame from true joints."""
     errors = []
     for found, joints in zip(limbs, truth, strict=True):
         if found is not None:

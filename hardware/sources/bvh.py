@@ -34,7 +34,7 @@ def read_bvh(path: Path, given: Mapping[str, str], side: str = "right") -> Motio
     joints = _hierarchy(path, lines[:start])
     found = match_joints(path, [joint.name for joint in joints], given, needed_joints(side, 3))
     period, values = _frames(path, lines, start + 1, sum(len(joint.channels) for joint in joints))
-    times = clock(path, np.arange(len(values)) * period)
+    times = clock(path, np.arange(len(values), dtype=float) * period)
     places = _places(joints, values, set(found.values()))
     return Motion(times, {name: places[index][:, None] for name, index in found.items()})
 

@@ -130,8 +130,11 @@ class Follower:
     SPURT = 0.6
     """The share of its top speed that a joint may gain or lose in a tick."""
 
-    def __init__(self, arm_map: ArmMap, strides: Array) -> None:
-        self._map, self._strides = arm_map, strides
+    def __init__(
+        self, arm_map: ArmMap, strides: Array, aim: Callable[[Array, Array], Array] | None = None
+    ) -> None:
+        """`aim` takes the place of `arm_map.posture`, for a map that was learned another way."""
+        self._map, self._strides, self._aim = arm_map, strides, aim or arm_map.posture
         self._goal: Array | None = None
         self._velocity = np.zeros_like(strides)
         self._eased = 0.0
@@ -148,7 +151,7 @@ class Follower:
         arm_map, anatomy = self._map, self._map.anatomy
         near = arm_map.neutral.copy()
         near[arm_map.shaping] = (posture if self._goal is None else self._goal)[arm_map.shaping]
-        goal = arm_map.posture(near, limbs)
+        goal = self._aim(near, limbs)
         self._eased = min(self._eased + 1 / self.EASE_IN, 1.0)
         strides = self._strides * self._eased
         spurt = self.SPURT * strides

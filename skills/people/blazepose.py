@@ -117,17 +117,17 @@ class BlazePose:
         to_image = np.column_stack([axes * step, region.centre - axes.sum(1) * step * size / 2])
         marks, score, _, heat, world = network(_crop(image, to_image, size))
         order = _PARTNER if flipped else list(range(len(_PARTNER)))
-        marks, world = marks.reshape(-1, 5)[order], world.reshape(-1, 3)[order].astype(float)
+        marks, metres = marks.reshape(-1, 5)[order], world.reshape(-1, 3)[order].astype(float)
         spots = _sharpen(marks[:, :2], heat[..., order], size)
         pixels = spots @ to_image[:, :2].T + to_image[:, 2]
-        world[:, :2] = world[:, :2] @ axes.T
+        metres[:, :2] = metres[:, :2] @ axes.T
         inside = ((pixels >= 0) & (pixels < image.shape[1::-1])).all(axis=1)
         visible = _sigmoid(marks[:, 3:]).min(axis=1) * inside
         return Landmarks(
             float(score[0]),
             pixels[:LANDMARKS],
             visible[:LANDMARKS],
-            world[:LANDMARKS],
+            metres[:LANDMARKS],
             Region(*pixels[LANDMARKS:]),
         )
 

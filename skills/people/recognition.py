@@ -19,16 +19,16 @@ Feel = Callable[[Array], Array]
 
 PAUSE_S = 0.6
 """A gesture ends when the arm has rested, or been out of sight, for this long."""
-ACCEPT = 0.30
+ACCEPT = 0.29
 """The largest doubt with which a gesture is named."""
 
 _STEP = 0.2
-_AXES = np.array([0.75, 1, 1] * 2)  # one camera is least sure of depth
+_AXES = np.array([0.55, 0.8, 1.1] * 2)  # a camera is least sure of depth, and surest of height
 _PLACE, _HEADING = 0.12, 0.25  # the weights, beside a path's shape, of where it is and which way
 _WARP = 0.022
 _SAME_PHASE = 0.3
-_RIVAL_AT_MOST = 0.55
-_CLEAR_LEAD = 0.85
+_RIVAL_AT_MOST = 0.53
+_CLEAR_LEAD = 0.82
 _FEWEST, _MOST = 4, 400
 _STARTS = 6
 
@@ -92,8 +92,9 @@ class _Shape:
             along = np.cumsum(row + _WARP)
             best = along + np.minimum.accumulate(entered - along)
         mean = float(np.sqrt(max(best[-1], 0) / sum(costs.shape)))
+        unequal = 1 + 0.3 * float(np.log(long.length / short.length))
         # Large movements are seen, and done again, with larger errors.
-        return mean / (long.spread * short.spread / 0.45) ** 0.125
+        return mean * unequal / (long.spread * short.spread / 0.45) ** 0.25
 
 
 class Recogniser:

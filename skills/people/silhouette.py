@@ -32,6 +32,7 @@ _CLEAR = np.array(
 _LEAST_MATCH = 0.6
 _HAND = 0.09  # from the wrist to the middle of the hand [m]
 _COAST_S = 0.2
+_SEARCH_EVERY_S = 0.3
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class SilhouetteTracker:
         self._body: _Body | None = None
         self._hand = _HandFilter()
         self._found: float | None = None
+        self._searched = -np.inf
 
     def see(self, time: float, image: Image) -> Keypoints | None:
         picture = _small(image)
@@ -71,11 +73,15 @@ class SilhouetteTracker:
             self._background = Background(self._room) if time >= LEARNING_S else None
             return None
         person = self._background.foreground(picture)
-        self._body = body = _match(person, self._body)
+        # Following alone would hold on to a wrong match for ever, so search afresh now and then.
+        afresh = time - self._searched > _SEARCH_EVERY_S
+        self._searched = time if afresh else self._searched
+        self._body = body = _match(person, None if afresh else self._body)
         self._found = None if body is None else time if self._found is None else self._found
         self._skin = self._skin or self._learn_skin(time, picture, person)
         if body is None:
             return None
+        person = _joined_to(body, person)
         pixels = np.full((len(JOINTS), 2), np.nan)
         pixels[SHOULDERS] = body.neck + np.outer([-0.5, 0.5], [LENGTHS[0] * body.scale, 0])
         shoulder = pixels[ARMS[self._side][0]]
@@ -152,10 +158,10 @@ def _match(person: Mask, last: _Body | None) -> _Body | None:
     sums = cv2.integral(person.astype(np.uint8))
     if last:
         scales = last.scale * np.array([1, 0.98, 1.02])
-        y, x = np.mgrid[-8:9, -8:9] + last.neck[::-1, None, None]
+        y, x = np.mgrid[-8:9, -8:9] + last.neck[::-1, None, None].astype(int)
     else:
         scales = np.geomspace(0.22 * height, 1.3 * height, 24)
-        y, x = np.mgrid[:height:3, :width:3]
+        y, x = np.mgrid[0:height:3, 0:width:3].astype(int)
     places = np.stack([x, y, x, y]).reshape(4, 1, -1)
 
     def filled(box: Array) -> Array:
@@ -173,10 +179,16 @@ def _match(person: Mask, last: _Body | None) -> _Body | None:
         - 0.4 * above
         - 0.1 * (left + right)
     )
-    best = np.unravel_index((match + 0.1 * np.log(scales)[:, None]).argmax(), match.shape)
+    best = np.unravel_index((match + 0.2 * np.log(scales)[:, None]).argmax(), match.shape)
     if match[best] < _LEAST_MATCH or filled(_HEAD)[best] < 0.6:
         return _match(person, None) if last else None
     return _Body(places[:2, 0, best[1]].astype(float), float(scales[best[0]]))
+
+
+def _joined_to(body: _Body, changed: Mask) -> Mask:
+    """Drop what has changed elsewhere in the room, such as a screen."""
+    _, labels = cv2.connectedComponents(cv2.dilate(changed.astype(np.uint8), np.ones((5, 5))))
+    return changed & np.isin(labels, np.unique(labels[body.box(_TRUNK * 0.6)]))
 
 
 def _fit_arm(person: Mask, body: _Body, shoulder: Array, hand: Array) -> Array:

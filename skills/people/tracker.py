@@ -18,10 +18,11 @@ _VISIBLE = 0.4
 _SEARCH_EVERY_S = 0.09
 _MAX_CANDIDATES = 4
 # The network sees a body in a hand or a bottle, and is sure of it, but a different one in each
-# crop. On a real person its opinions differ by about 0.03 trunk sizes.
-_AGREE_TO_START = 0.075
+# crop. On a real person its opinions differ by about 0.05 trunk sizes; on those, by over 0.11.
+_AGREE_TO_START, _AGREE_IF_SURE = 0.075, 0.11
 _AGREE_TO_GO_ON = 0.25
 _AGREE_ON_WRIST = 0.2
+_DISAGREE = 0.45
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,9 @@ class NetworkTracker:
         candidate = None
         for jog in ((1.0, 0.0), (1.15, 0.2), (1.05, -0.2)) if first.score >= 0.5 else ():
             looks += self._networks.look(image, first.region.jogged(*jog))
-            if np.mean([look.score for look in looks]) < 0.9:
-                return None
-            if not (candidate := _merge(image, looks, _AGREE_TO_START)):
+            score = np.mean([look.score for look in looks])
+            tolerance = _AGREE_IF_SURE if score > 0.995 else _AGREE_TO_START
+            if score < 0.9 or not (candidate := _merge(image, looks, tolerance)):
                 return None
         return candidate
 
@@ -86,6 +87,7 @@ def _merge(image: Image, looks: Sequence[Landmarks], tolerance: float) -> _Candi
     for _, elbow, wrist in ARMS.values():
         agreed = len(looks) > 1 and spread[wrist] < _AGREE_ON_WRIST and visible[wrist] > 0.05
         seen[wrist] |= seen[elbow] and agreed
+        seen[[elbow, wrist]] &= spread[[elbow, wrist]] < _DISAGREE
     guess = np.mean([look.world[_ROWS] for look in looks], axis=0)
     centre, top = np.mean([(look.region.centre, look.region.top) for look in looks], axis=0)
     keypoints = Keypoints(np.where(seen[:, None], pixels, np.nan), guess, _colours(image, pixels))
