@@ -1,7 +1,7 @@
 """Read a curriculum, and check it with all that it names before any robot is born."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -14,6 +14,8 @@ from ontogeny.agent.runtime.settings import Settings
 from ontogeny.behaviours.engine.context import Context
 from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.behaviours.methods.catalogue import chosen
+from ontogeny.behaviours.methods.settings import MethodSettings
 from ontogeny.hardware.documents import BadInput, Place, Problem, locate, located, override, suggest
 from ontogeny.hardware.documents.files import portable, read_extended
 from ontogeny.hardware.documents.problems import closest
@@ -108,6 +110,22 @@ class _Checker:
         for key, value in _dotted(found) if isinstance(found, dict) else ():
             with self.collecting(*path, *key):
                 override(Settings(), {".".join(key): value}, self.place(*path, *key))
+        if isinstance(found, dict):
+            self.methods(found, *path)
+
+    def methods(self, own: dict[str, Any], *path: str) -> None:
+        """Check the methods that settings touch, laid over the curriculum's own choices."""
+        for role in MethodSettings.model_fields:
+            if keys := [key for key in own if key.partition(".")[0] == role]:
+                settings = MethodSettings()
+                with suppress(BadInput):  # Each key's own mistakes have been reported.
+                    for layer in (self.data.get("settings"), own):
+                        pairs = _dotted(layer) if isinstance(layer, dict) else ()
+                        changes = {".".join(key): value for key, value in pairs}
+                        mine = {k: v for k, v in changes.items() if k.partition(".")[0] == role}
+                        settings = override(settings, mine)
+                    with self.collecting(*path, keys[0]):
+                        chosen(role, getattr(settings, role), self.registry.modules)
 
     def names(self) -> None:
         """Catch a misspelt attempt to change or remove an inherited stage."""

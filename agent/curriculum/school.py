@@ -21,6 +21,8 @@ from ontogeny.agent.runtime.settings import Settings
 from ontogeny.behaviours.engine.context import TICK_S, Context
 from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.behaviours.methods.catalogue import chosen
+from ontogeny.behaviours.methods.settings import MethodSettings
 from ontogeny.hardware.documents import BadInput, override
 from ontogeny.hardware.sim.scene import load_scene
 
@@ -42,7 +44,11 @@ class Plan:
         own = {key: value for key, value in changes.items() if key.split(".")[0] in OWN_KEYS}
         settings = {key: value for key, value in changes.items() if key not in own}
         override(Settings(), settings)
-        return cls(load_curriculum(name, registry, own), settings)
+        plan = cls(load_curriculum(name, registry, own), settings)
+        for merged in map(plan.settings, [None, *plan.curriculum.stages.values()]):
+            for role in MethodSettings.model_fields:
+                chosen(role, getattr(merged, role), registry.modules)
+        return plan
 
     def settings(self, stage: Stage | None = None) -> Settings:
         settings = Settings()
