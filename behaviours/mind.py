@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.behaviours.methods.choice import Methods
 from ontogeny.behaviours.settings import GraspSettings, LearningSettings
 from ontogeny.hardware.interface import BodySpec, Caregiver, Command, Observation
 from ontogeny.skills.arrays import Array
@@ -73,6 +74,7 @@ class Mind:
         self._palette = Palette(spec.hues)
         self._clearance: tuple[BodyModel, Clearance] | None = None
         self.observation: Observation
+        self.methods = Methods(self)
 
     def perceive(self, observation: Observation) -> None:
         self.observation = observation

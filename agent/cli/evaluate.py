@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ontogeny.agent.cli.output import Json, Seed, Set, finish, progress
+from ontogeny.agent.cli.output import Json, Plugins, Seed, Set, finish, progress
 
 
 class Skill(StrEnum):
@@ -28,6 +28,7 @@ def evaluate(
     ] = None,
     seed: Seed = 0,
     changes: Set = None,
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Have the referee score fresh trials of a skill, with learning off."""
@@ -40,7 +41,7 @@ def evaluate(
     stored = find_brain(brain, skill.value)
     if skill in stored.locked:
         raise BadInput(f"{stored.source} cannot try {skill}: {stored.locked[skill]}")
-    evaluation = Evaluation(stored.state, skill.value, seed, settings, scene)
+    evaluation = Evaluation(stored.state, skill.value, seed, settings, scene, plugins=plugins or ())
     if why := evaluation.being.cannot(skill):
         raise BadInput(f"{stored.source} cannot try {skill}: {why}")
     progress(f"Trying {skill} with the brain of {stored.source}.")

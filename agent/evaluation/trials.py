@@ -1,5 +1,6 @@
 """Fresh trials of a raised robot, with learning off."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -35,12 +36,13 @@ class Evaluation:
         settings: Settings | None = None,
         scene: str | Path | None = None,
         inputs: dict[str, Any] | None = None,
+        plugins: Sequence[str | Path] = (),
     ) -> None:
         frozen = override(settings or Settings(), {"learning.head": False, "learning.arm": False})
         self._skill, self._inputs = skill, inputs or {}
         self._scene = load_scene(scene or SCENES[skill])
-        self._registry, self._chance = Registry(), Streams(seed)("questions")
-        self.being = Being.raised(brain, seed, frozen)
+        self._registry, self._chance = Registry(plugins), Streams(seed)("questions")
+        self.being = Being.raised(brain, seed, frozen, plugins=self._registry.modules)
         self.agent = Agent(self.being)
 
     def trial(self) -> Score:

@@ -36,7 +36,7 @@ class Being:
         settings: Settings,
         plugins: Sequence[ModuleType] = (),
     ) -> None:
-        self._body = body
+        self._body, self._plugins = body, plugins
         self._body_seed = body_seed if settings.body.seed is None else settings.body.seed
         self._chance = Streams(seed)
         self._world = World(body, grow(body, Streams(self._body_seed)("body")))
@@ -89,6 +89,7 @@ class Being:
         self._settings = settings
         self._robot.configure(settings.body, settings.camera)
         self.caregiver.toys = settings.toys
+        self.mind.methods.choose(settings, self._plugins)
         self.mind.learning, self.mind.grasp = settings.learning, settings.grasp
 
     def set_scene(self, scene: Scene | None) -> None:

@@ -2,12 +2,12 @@
 
 from pydantic import Field
 
+from ontogeny.behaviours.methods.settings import MethodSettings
 from ontogeny.behaviours.settings import GraspSettings, LearningSettings
 from ontogeny.hardware.bodies.settings import BodySettings, CameraSettings, ToySettings
-from ontogeny.hardware.documents import Strict
 
 
-class Settings(Strict):
+class Settings(MethodSettings):
     body: BodySettings = Field(default_factory=BodySettings)
     camera: CameraSettings = Field(default_factory=CameraSettings)
     toys: ToySettings = Field(default_factory=ToySettings)

@@ -50,6 +50,7 @@ class HandLeaf(RobotLeaf):
             goal = plan_hover(self.body, anatomy, toy, others, height, square)
         except OutOfReachError as error:
             raise Failure(f"the place for {name} is {error}") from error
+        goal = mind.methods.reaching(goal)
         goal[anatomy.head] = mind.posture[anatomy.head]
         goal = gaze_posture(self.body, anatomy, goal, above(toy, height / 2))
         also = anatomy.head if mind.situation.held else [*anatomy.head, anatomy.grip]
@@ -64,6 +65,10 @@ class HandLeaf(RobotLeaf):
         return self.body.hand_pose(mind.glimpse.posture).grasp_point + error
 
     def servo(self, point: Array) -> Eventually:
+        """Bring the grasp point to a point by sight, by the method that the settings choose."""
+        return self.mind.methods.servo.close(self, point)
+
+    def servo_by_chain(self, point: Array) -> Eventually:
         """Bring the grasp point to a point by sight. Returns how far off it was at first [m].
 
         The point is a remembered one, because the hand hides what is under it. The model's own
@@ -83,6 +88,7 @@ class HandLeaf(RobotLeaf):
             if length(point - seen) < 0.003:
                 break
             yield from self.shift_hand(point - seen)
+            self.note('corrected')
         return first
 
     def _show_hand(self) -> Steps:

@@ -28,6 +28,10 @@ _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 class World:
     """Holds the truth. Joint positions here are true ones, in the order of the body's spec."""
 
+    _positions: np.ndarray
+    _actuators: np.ndarray
+    _scratch: mujoco.MjData | None
+
     def __init__(self, body: Body, individual: Individual) -> None:
         self.body, self.individual = body, individual
         self.ticks = 0
@@ -169,7 +173,7 @@ class World:
         self.model = model = blueprint.compile()
         self.data = mujoco.MjData(model)
         self._past: deque[tuple[Array, Array, Array]] = deque(maxlen=_MEMORY)
-        self._scratch: mujoco.MjData | None = None
+        self._scratch = None
 
         joints = [model.joint(joint.name) for joint in self.individual.spec.joints]
         self._positions = np.array([joint.qposadr[0] for joint in joints])

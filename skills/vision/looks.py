@@ -1,0 +1,73 @@
+"""An object's look: the few colours that it is made of, by which to know it again.
+
+Colours are compared by their ratios, which the shading of a face leaves alone.
+"""
+
+import colorsys
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ontogeny.skills.arrays import Array
+
+ALIKE = 0.09
+"""Colours whose shares of red, green and blue are nearer than this are one."""
+_MOST_COLOURS, _LEAST_SHARE = 3, 0.12
+_HUES = {"red": 0, "orange": 28, "yellow": 55, "green": 120, "teal": 175, "blue": 220, "purple": 280, "pink": 325}  # fmt: skip
+
+
+def ratios(rgb: NDArray[Any]) -> NDArray[Any]:
+    colours = np.asarray(rgb, np.float32) + 2
+    return colours / (colours @ np.ones((3, 1), np.float32))
+
+
+@dataclass(frozen=True)
+class Look:
+    colours: Array
+    """One RGB row each, the commonest first."""
+    shares: Array
+
+    @classmethod
+    def of(cls, pixels: NDArray[Any]) -> Self:
+        """Return the look of an object's RGB pixels."""
+        pixels = pixels[:: max(len(pixels) // 300, 1)]
+        tints = ratios(pixels)
+        alike = np.linalg.norm(tints[:, None] - tints, axis=2) < ALIKE
+        colours, shares = [], list[float]()
+        left = np.ones(len(pixels), bool)
+        while len(colours) < _MOST_COLOURS and left.any():
+            members = alike[(alike[:, left].sum(axis=1) * left).argmax()] & left
+            if colours and members.mean() < _LEAST_SHARE:
+                break
+            colours.append(np.median(pixels[members], axis=0))
+            shares.append(float(members.mean()))
+            left &= ~members
+        return cls(np.array(colours), np.array(shares) / sum(shares))
+
+    def unlike(self, other: "Look") -> float:
+        """Return 0 for the same colours, and 1 if they have none in common."""
+        apart = np.linalg.norm(ratios(self.colours)[:, None] - ratios(other.colours), axis=2)
+        misses = np.minimum(apart / (2 * ALIKE), 1)
+        return float(misses.min(axis=1) @ self.shares + misses.min(axis=0) @ other.shares) / 2
+
+    @property
+    def hue(self) -> float:
+        """That of its most telling colour [degrees]."""
+        vivid = np.ptp(ratios(self.colours), axis=1) * self.shares
+        return 360 * colorsys.rgb_to_hsv(*self.colours[vivid.argmax()])[0]
+
+    def words(self) -> str:
+        """Return a name for it, such as `blue_yellow`."""
+        return "_".join(list(dict.fromkeys(_word(colour) for colour in self.colours))[:2])
+
+
+def _word(rgb: Array) -> str:
+    hue, saturation, value = colorsys.rgb_to_hsv(*rgb / 255)
+    if value < 0.16 or saturation < 0.12:
+        return "black" if value < 0.25 else "grey" if value < 0.75 else "white"
+    word = min(_HUES, key=lambda name: abs((_HUES[name] - 360 * hue + 180) % 360 - 180))
+    if word == "orange" and (saturation < 0.55 or value < 0.55):
+        return "tan" if value > 0.55 else "brown"
+    return word
