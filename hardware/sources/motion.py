@@ -56,7 +56,8 @@ def clock(path: Path, times: Array, lines: list[int] | None = None) -> Array:
     wrong[1:] |= np.diff(times) <= 0
     if wrong.any():
         line = lines[int(wrong.argmax())] if lines else None
-        raise refuse(path, "each frame needs a time later than the one before", line)
+        fault = "is no later than the last" if np.isfinite(times[wrong][0]) else "is missing"
+        raise refuse(path, f"this frame's time {fault}; times must increase", line)
     if times[-1] - times[0] > MAX_SECONDS:
         raise refuse(path, f"longer than {MAX_SECONDS // 3600} hours; are its times in seconds?")
     return times - times[0]

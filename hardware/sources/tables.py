@@ -46,7 +46,7 @@ class _Table:
         ).reshape(len(self.rows), len(columns))
 
     def _number(self, line: int, row: list[str], column: int) -> float:
-        cell = row[column].strip() if column < len(row) else ""
+        cell = row[column].strip().replace("\N{MINUS SIGN}", "-") if column < len(row) else ""
         if cell.lower() in _BLANK:
             return math.nan
         try:
@@ -87,8 +87,10 @@ def read_csv(
     )
     columns = _joint_columns(table.header)
     names = list(columns)
-    axes = "xyz" if all("z" in fields for fields in columns.values()) else "xy"
+    axes = "xyz" if any("z" in fields for fields in columns.values()) else "xy"
     found = match_joints(path, names, given, needed_joints(side, len(axes)))
+    if table.rows and not re.search(r"\d", "".join(table.rows[0][1])):
+        del table.rows[0]  # a row of units
     width = max(max(fields.values()) for fields in columns.values()) + 1
     for line, row in table.rows:
         if len(row) < width or any(cell.strip() for cell in row[len(table.header) :]):
@@ -97,6 +99,8 @@ def read_csv(
     joints = {}
     for name, index in found.items():
         fields = columns[names[index]]
+        if axes[-1] not in fields:
+            raise refuse(path, f"{names[index]} has no z column, though other joints have")
         points = table.numbers([fields[axis] for axis in axes])
         if "c" in fields:
             points[table.numbers([fields["c"]])[:, 0] < LEAST_CONFIDENCE] = np.nan
@@ -124,7 +128,7 @@ def _read(path: Path, is_header: Callable[[list[str]], bool], otherwise: str) ->
                 rows = [
                     (start + 1 + reader.line_num, row)
                     for row in reader
-                    if any(cell.strip() for cell in row) and not row[0].startswith("#")
+                    if any(cell.strip() for cell in row) and not row[0].startswith("# ")
                 ]
                 return _Table(path, separator, header, rows)
     except csv.Error as error:
