@@ -1,7 +1,9 @@
 """What a robot's leaves share: its senses, its brain, and what it holds in mind for the moment."""
 
+from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +22,10 @@ from ontogeny.skills.maps.near_space import Glimpse, NearSpace, Thing
 from ontogeny.skills.maps.sightings import MARKERS
 from ontogeny.skills.people.pose import ArmPose
 from ontogeny.skills.vision.blobs import Palette
+from ontogeny.skills.vision.radiometric import expected_looks, name_patches
+
+_REMEMBERED = 60
+"""Ticks of encoder readings kept, to pair with late frames."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ class Mind:
     def __init__(self, spec: BodySpec, brain: Brain, caregiver: Caregiver, chance: Streams) -> None:
         self.spec, self.brain, self.caregiver, self.chance = spec, brain, caregiver, chance
         self.learning, self.grasp = LearningSettings(), GraspSettings()
-        self.anatomy = Anatomy(
+        self._born = Anatomy(
             names=tuple(joint.name for joint in spec.joints),
             head=spec.indices("head"),
             arm=spec.indices("arm"),
@@ -62,8 +68,13 @@ class Mind:
             high=spec.column("high"),
             baseline=spec.baseline,
         )
-        self.markers = [marker.colour for marker in sorted(spec.markers, key=lambda m: m.part)]
-        """The markers' colours: finger, finger, wrist."""
+        in_order = sorted(spec.markers, key=lambda marker: marker.part)
+        self._colours = {f"{marker.colour} marker": marker.colour for marker in in_order}
+        self.markers = list(self._colours)
+        """The markers' names in a glimpse: finger, finger, wrist."""
+        self.thinker: Executor | None = None
+        """Where slow computation runs, on a body that cannot wait for it."""
+        self._recent: deque[tuple[float, Array]] = deque(maxlen=_REMEMBERED)
         self.commanded = spec.column("rest")
         """The targets last sent to the joints."""
         self.situation = Situation()
@@ -76,16 +87,39 @@ class Mind:
         self.observation: Observation
         self.methods = Methods(self)
 
+    @property
+    def anatomy(self) -> Anatomy:
+        """What the robot was told of its joints, less those that it has found seized."""
+        born, seized = self._born, self.brain.seized
+        if not seized:
+            return born
+        stuck = np.array([seized.get(name, np.nan) for name in born.names])
+        rest, low, high = np.where(np.isnan(stuck), [born.rest, born.low, born.high], stuck)
+        return replace(born, rest=rest, low=low, high=high)
+
     def perceive(self, observation: Observation) -> None:
         self.observation = observation
+        while self._recent and self._recent[-1][0] >= observation.time:
+            self._recent.pop()
+        self._recent.append((observation.time, observation.joints))
         self.__dict__.pop("glimpse", None)
+
+    @property
+    def frame_time(self) -> float:
+        """When the older of the two images was taken [s]."""
+        return min(frame.time for frame in self.observation.frames)
 
     @cached_property
     def glimpse(self) -> Glimpse:
-        """The colours in both eyes at this tick. Reading it is what makes the cameras work."""
-        seen = self.observation
-        blobs = tuple(self._palette.find(frame.image) for frame in seen.frames)
-        return Glimpse(seen.time, seen.joints, blobs)
+        """What both eyes see, with the posture of that moment. It is made when first read."""
+        time, model = self.frame_time, self.brain.model
+        posture = min(self._recent, key=lambda past: abs(past[0] - time))[1]
+        looks = expected_looks(model, posture) if model and model.hand else [None, None]
+        blobs = tuple(
+            name_patches(self._palette.find(frame.image), self._colours, look)
+            for frame, look in zip(self.observation.frames, looks, strict=True)
+        )
+        return Glimpse(time, posture, blobs)
 
     @property
     def looked(self) -> bool:

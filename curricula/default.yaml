@@ -17,7 +17,7 @@ stages:
     scene: balls
     pass:
       error_mm: {at_most: 8}
-      postures: {reaches: 56}
+      experience: {reaches: 56}
     budget: {trials: 120, seconds: 600, trial_seconds: 90}
 
   reach:

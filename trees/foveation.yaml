@@ -2,6 +2,8 @@ description: Look around and learn, then fix a toy with saccades and follow it a
 inputs: {toy: any}
 root:
   sequence:
+    - rest
+    - check_body
     - ask: {what: set_out}
     - selector:
         name: first sight

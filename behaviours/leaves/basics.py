@@ -1,6 +1,6 @@
 """Leaves that any stage may use."""
 
-from typing import Any
+from typing import Any, Literal
 
 from ontogeny.behaviours.engine.leaf import Failure, Input, Output, Steps
 from ontogeny.behaviours.leaves.moving import ARM_PACE, RobotLeaf
@@ -53,11 +53,9 @@ class MoveJoints(RobotLeaf):
 class Knows(RobotLeaf):
     """Succeed if the robot has a model of that part of its body."""
 
-    part: str = Input("eyes or arm.")
+    part: Literal["eyes", "arm"] = Input("Which.")
 
     def run(self) -> None:
-        if self.part not in ("eyes", "arm"):
-            raise Failure(f"a part is eyes or arm, not '{self.part}'")
         model = self.mind.brain.model
         if not model or (self.part == "arm" and not model.hand):
             raise Failure(f"the robot has no model of its {self.part} yet")
@@ -72,13 +70,25 @@ class Learn(RobotLeaf):
             return
         mind.has_news = False
         seed = int(mind.chance("fits").integers(2**32))
-        lesson = learn(brain.model, mind.anatomy, brain.sightings, seed)
-        yield
+        lesson = yield from self.think(learn, brain.model, mind.anatomy, brain.sightings, seed)
         self.note("lesson", error_px=lesson.error_px, trouble=lesson.trouble)
         if lesson.model:
             brain.model = lesson.model
         elif not brain.model or (brain.sightings.of_hand.any() and not brain.model.hand):
             raise Failure(f"nothing could be learned: {lesson.trouble}")
+
+
+class CheckBody(RobotLeaf):
+    """Look at the hand, to notice whether the body has changed."""
+
+    def run(self) -> Steps:
+        mind, model = self.mind, self.mind.brain.model
+        if model and model.hand and mind.learning.arm:
+            for aside in (0.0, 0.05):
+                yield from self.look_at(model.hand_pose(mind.posture).grasp_point + aside)
+                yield from self.watch_hand(learn=False)
+                if mind.brain.doubt_since is None:
+                    return
 
 
 class ChooseToy(RobotLeaf):

@@ -10,10 +10,13 @@ from ontogeny.behaviours.mind import Held
 from ontogeny.skills.arrays import UP, length
 from ontogeny.skills.control import paths
 from ontogeny.skills.control.grasping import SLACK, opening
-from ontogeny.skills.maps.near_space import Thing
+from ontogeny.skills.maps.near_space import Thing, locate
 
 TOUCH = 1.0
 """[N] A finger that feels more than this is touching something."""
+
+
+_MOVED = 0.012
 
 
 class GripLeaf(HandLeaf):
@@ -84,12 +87,12 @@ class ServoGrasp(GripLeaf):
             yield from self.shift_hand(UP * self.lift)
             if self.gripping():
                 mind.situation.held = Held(target, thing, height)
-                del mind.situation.near.things[target]
+                mind.situation.near.things.pop(target, None)
                 return
             trouble, drop = "it slipped as it was lifted", 0.0
         yield from self.withdraw(thing.size, drop)
         yield from self.rest_arm()
-        del mind.situation.near.things[target]
+        mind.situation.near.things.pop(target, None)
         raise Failure(f"missed the {target} toy: {trouble}")
 
     def _approach(self) -> Eventually:
@@ -101,20 +104,23 @@ class ServoGrasp(GripLeaf):
             if cover := near.on_top_of(target):
                 raise Failure(f"{cover} stands on {target}; move {cover} first")
             yield from self.hover(target, thing, HOVER, square=True)
+            yield from self.watch_hand()
             if mind.grasp.servo:
                 yield from self.servo(above(thing, HOVER))
             else:
                 mind.situation.hand_error = np.zeros(3)
-            mind.note_hand()
             if not self.has_moved(target, thing):
                 return thing
         raise Failure(f"the {target} toy keeps moving")
 
     def has_moved(self, colour: str, thing: Thing) -> bool:
-        point = self.mind.glimpse.point(self.body, colour)
-        if point is None or length(point - thing.centre) < thing.size:
+        """Say whether a toy is seen to have left its place, and if so remember the new one."""
+        seen = locate(self.body, colour, [self.mind.glimpse])
+        if not seen or length((seen.centre - thing.centre)[:2]) < (
+            _MOVED if seen.whole else thing.size
+        ):
             return False
-        del self.mind.situation.near.things[colour]
+        self.mind.situation.near.things[colour] = seen
         return True
 
     def _come_down(self, drop: float) -> Eventually:

@@ -83,7 +83,6 @@ class LookAway(RobotLeaf):
 
 class _Gazing(RobotLeaf):
     stage = "foveation"
-    target: str = Input("The toy's colour.")
 
     def off_centre(self, pixels: Array) -> float:
         """Return the worse eye's distance [px] from the centre of gaze to the toy."""
@@ -97,6 +96,7 @@ class Foveate(_Gazing):
     """
 
     measures = ("error_px", "saccades")
+    target: str = Input("The toy's colour.")
     within_px: float = Input("How near the centre is near enough.", default=1.2)
     saccades: int = Input("The most that may be made once the toy is in view.", default=3)
 
@@ -130,12 +130,13 @@ class Pursue(_Gazing):
     """Keep the gaze on a moving toy, aiming ahead of it."""
 
     measures = ("pursuit_px",)
+    target: str = Input("The toy's colour.")
     seconds: float = Input("For how long.", default=2.0)
     within_px: float = Input("The median error above which it fails.", default=5.0)
 
     def run(self) -> Steps:
         mind, anatomy, errors = self.mind, self.mind.anatomy, []
-        last, velocity = None, np.zeros(3)
+        last, then, velocity = None, 0.0, np.zeros(3)
         for _ in range(max(round(self.seconds / TICK_S), 1)):
             pixels = mind.glimpse.pixels(self.target)
             errors.append(np.inf if pixels is None else self.off_centre(pixels))
@@ -143,8 +144,10 @@ class Pursue(_Gazing):
                 last = None
             elif anatomy.head:
                 point = self.eyes.triangulate(mind.glimpse.posture, pixels)
-                velocity += 0.6 * ((0 if last is None else point - last) - velocity)
-                last, ahead = point, point + _LEAD * velocity
+                if last is not None and (ticks := (mind.glimpse.time - then) / TICK_S) > 0.5:
+                    velocity += 0.6 * ((point - last) / ticks - velocity)
+                last, then = point, mind.glimpse.time
+                ahead = point + (_LEAD + (mind.observation.time - then) / TICK_S) * velocity
                 self.send(gaze_posture(self.eyes, anatomy, mind.posture, ahead), anatomy.head)
             else:
                 mind.situation.window = pixels if last is None else 2 * pixels - last

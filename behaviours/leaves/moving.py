@@ -1,140 +1,32 @@
-"""What every robot leaf can do: move, look, and ask. Each method takes ticks; `yield from` it."""
-
-from collections.abc import Generator, Sequence
-from typing import Any, ClassVar
+"""The base of robot leaves: finding toys, and keeping an eye on one's own hand."""
 
 import numpy as np
 
-from ontogeny.behaviours.engine.context import TICK_S
-from ontogeny.behaviours.engine.leaf import Failure, Leaf, Steps
-from ontogeny.hardware.interface import Request
+from ontogeny.behaviours.engine.leaf import Failure, Steps
+from ontogeny.behaviours.leaves.motion import ARM_PACE, EXPERIENCE_KEPT, Eventually, MovingLeaf
 from ontogeny.skills.arrays import UP, Array
-from ontogeny.skills.control import paths
-from ontogeny.skills.control.inverse import gaze_posture
-from ontogeny.skills.maps.model import BodyModel
+from ontogeny.skills.control.inverse import facing_jaw, hand_posture
 from ontogeny.skills.maps.near_space import Thing, locate
+from ontogeny.skills.maps.uncertainty import Uncertainty
+from ontogeny.skills.vision.radiometric import expected_looks, misplacement
 
-Eventually = Generator[None, None, Any]
-_ARRIVED = 0.0015
-"""A joint within this share of its range of its target has arrived."""
-_PATIENCE = 15
-"""Ticks to wait for that, since a joint under load stops short."""
-ARM_PACE = 0.5
-"""The share of its top speed at which the arm travels."""
+__all__ = ["ARM_PACE", "Eventually", "RobotLeaf", "above"]
+
+_SURPRISING = 2.0, 5
+"""A hand is out of place beyond this many pixels and this many times the expected error."""
+_SURE = EXPERIENCE_KEPT + 10
+"""With less experience than this, errors are no surprise."""
 
 
-class RobotLeaf(Leaf):
+class RobotLeaf(MovingLeaf):
     abstract = True
-    needs_robot = True
-    measures: ClassVar[tuple[str, ...]] = ()
-
-    @property
-    def eyes(self) -> BodyModel:
-        """The learned model, which knows at least the eyes."""
-        if self.mind.brain.model is None:
-            raise Failure("the robot has not learned how its eyes move; it needs foveation first")
-        return self.mind.brain.model
-
-    @property
-    def body(self) -> BodyModel:
-        """The learned model, which knows the arm too."""
-        if not (self.mind.brain.model and self.mind.brain.model.hand):
-            raise Failure("the robot has not learned how its arm moves; it needs exploration first")
-        return self.mind.brain.model
-
-    def send(self, posture: Array, joints: Sequence[int]) -> None:
-        """Propose a posture's positions for some of its joints, for this tick."""
-        self.command({joint: float(posture[joint]) for joint in joints})
-
-    def follow(
-        self, waypoints: Sequence[Array], joints: list[int], pace: float, seconds: float = 0.0
-    ) -> Steps:
-        """Move joints through postures at a share of their top speed, and let them settle."""
-        for posture in self.trajectory(waypoints, joints, pace, seconds):
-            self.send(posture, joints)
-            yield
-        yield from self.settle(joints)
-
-    def trajectory(
-        self, waypoints: Sequence[Array], joints: list[int], pace: float, seconds: float = 0.0
-    ) -> Array:
-        """Return a posture for each tick of a smooth movement of some joints."""
-        start = self.mind.posture
-        start[joints] = self.mind.commanded[joints]
-        moves = np.isin(np.arange(len(start)), joints)
-        points = [start, *(np.where(moves, waypoint, start) for waypoint in waypoints)]
-        return paths.timed(points, self.mind.strides * pace, round(seconds / TICK_S))
-
-    def settle(self, joints: list[int]) -> Steps:
-        mind = self.mind
-        near = _ARRIVED * (mind.anatomy.high - mind.anatomy.low)[joints]
-        for _ in range(_PATIENCE):
-            if (np.abs(mind.observation.joints - mind.commanded)[joints] < near + 1e-3).all():
-                return
-            yield
-
-    def move_head(self, posture: Array) -> Steps:
-        if head := self.mind.anatomy.head:
-            yield from self.follow([posture], head, pace=1.0)
-
-    def look_at(self, point: Array) -> Steps:
-        """Turn the head to a point [m] in one saccade."""
-        mind = self.mind
-        if mind.anatomy.head:
-            yield from self.move_head(gaze_posture(self.eyes, mind.anatomy, mind.posture, point))
-
-    def travel(self, goal: Array, also: Sequence[int] = ()) -> Steps:
-        """Take the arm, and the joints `also`, to a posture by a way that clears everything."""
-        mind, situation = self.mind, self.mind.situation
-        held = situation.held
-        margin = situation.near.skyline() + (held.height if held else 0.0) + 0.02
-        way = paths.route(self.body, mind.anatomy, mind.posture, goal, mind.table_height, margin)
-        if way is None:
-            raise Failure("the arm finds no way there that clears the table and the body")
-        yield from self.follow(way, [*mind.anatomy.arm, *also], ARM_PACE, seconds=0.2)
-
-    def shift_hand(self, shift: Array, speed: float = 0.2) -> Steps:
-        """Move the hand by `shift` [m] in a straight line, at a mean `speed` [m/s]."""
-        mind = self.mind
-        way = paths.straight(self.body, mind.anatomy, mind.posture, shift)
-        yield from self.follow(
-            way, mind.anatomy.arm, ARM_PACE, float(np.linalg.norm(shift)) / speed
-        )
-
-    def at_rest(self) -> bool:
-        anatomy = self.mind.anatomy
-        return bool(np.allclose(self.mind.commanded[anatomy.arm], anatomy.rest[anatomy.arm]))
-
-    def rest_arm(self) -> Steps:
-        """Bring the arm to its rest posture, where it hides little of the table."""
-        mind, anatomy = self.mind, self.mind.anatomy
-        if self.at_rest():
-            return
-        goal = mind.posture
-        goal[anatomy.arm] = anatomy.rest[anatomy.arm]
-        if mind.brain.model and mind.brain.model.hand:
-            yield from self.travel(goal)
-        else:
-            yield from self.follow([goal], anatomy.arm, ARM_PACE / 2)
-
-    def request(self, what: str, **details: Any) -> Steps:
-        """Ask the caregiver, and wait until it is done. Fails if it is refused."""
-        caregiver = self.mind.caregiver
-        caregiver.ask(Request(what, details))
-        try:
-            while (reply := caregiver.poll()).state == "pending":
-                yield
-        finally:
-            caregiver.cancel()
-        if reply.state == "refused":
-            raise Failure(f"the caregiver will not {what.replace('_', ' ')}: {reply.reason}")
 
     def viewpoints(self) -> list[Array]:
         """Return the points to look at in turn, in order to have seen the whole near space."""
         middle = np.append(self.eyes.play_area.mean(axis=0), 0.0)
         if not self.mind.anatomy.head:
             return [middle]
-        return [middle + np.array([0.02, side, 0]) for side in (-0.2, 0.2)] + [middle]
+        return [middle + np.array([0.02, side, 0]) for side in (-0.25, 0.2)] + [middle]
 
     def scan(self) -> Steps:
         """Look over the near space, and bring the memory of it up to date."""
@@ -142,6 +34,8 @@ class RobotLeaf(Leaf):
         for point in self.viewpoints():
             yield from self.look_at(point)
             glimpses.append(mind.glimpse)
+            if self.at_rest():
+                yield from self.watch_hand(learn=False)
         held = mind.situation.held
         colours = dict.fromkeys(colour for seen in glimpses for colour in mind.toys_in(seen))
         found = {c: locate(self.eyes, c, glimpses) for c in colours if not held or c != held.colour}
@@ -158,25 +52,69 @@ class RobotLeaf(Leaf):
         return thing
 
     def find(self, colour: str) -> Eventually:
-        """Return the toy of a colour, with the gaze on it, searching if need be."""
+        """Return the toy of a colour, with the gaze on it.
+
+        If it does not show whole, the arm gets out of the way: to rest, and then elsewhere.
+        """
         mind, near = self.mind, self.mind.situation.near
-        if colour not in mind.spec.hues or colour in mind.markers:
-            known = ", ".join(c for c in mind.spec.hues if c not in mind.markers)
+        if colour not in mind.spec.hues:
+            known = ", ".join(mind.spec.hues)
             raise Failure(f"toys go by their colours, and '{colour}' is not one of {known}")
         seen = yield from self.glance_at(colour)
-        if not seen and not self._covered(colour):
-            if not mind.situation.held:
-                yield from self.rest_arm()
-            yield from self.scan()
-            yield from self.glance_at(colour)
+        for make_way in (self.rest_arm, self._hand_aside):
+            if colour in near.things and (
+                near.on_top_of(colour) or (seen and near.things[colour].whole)
+            ):
+                break
+            rough = near.things.get(colour) if seen else None
+            if mind.brain.model and mind.brain.model.hand:
+                yield from make_way()
+            if not rough:
+                yield from self.scan()
+            seen = yield from self.glance_at(colour)
         if colour not in near.things:
             others = ", ".join(near.things) or "nothing"
             raise Failure(f"there is no {colour} toy in sight; the robot sees {others}")
         return near.things[colour]
 
-    def _covered(self, colour: str) -> bool:
-        near = self.mind.situation.near
-        return colour in near.things and near.on_top_of(colour) is not None
+    def watch_hand(self, learn: bool = True) -> Steps:
+        """Learn from the sight of the hand, and notice if the body has changed.
+
+        Two looks in a row at a hand out of place begin a new era of the body's model.
+        """
+        mind, brain, glimpse = self.mind, self.mind.brain, self.mind.glimpse
+        model, before = brain.model, brain.sightings
+        off = None
+        if model and model.hand and mind.learning.arm and brain.experience >= _SURE:
+            off = misplacement(expected_looks(model, glimpse.posture), glimpse.blobs, mind.markers)
+        if learn or (off or 0) > _SURPRISING[0]:
+            mind.note_hand()
+        if off is None or not model:
+            return
+        if off > _SURPRISING[0]:
+            sure = yield from self.think(Uncertainty, model, before, mind.anatomy.baseline)
+            off *= off > _SURPRISING[0] + _SURPRISING[1] * sure.pixels(glimpse.posture)
+        if off <= _SURPRISING[0]:
+            brain.doubt_since = None
+        elif brain.doubt_since is None:
+            brain.doubt_since = int(brain.sightings.look[-1])
+        else:
+            brain.model, brain.doubt_since = model.changed(brain.doubt_since), None
+            self.body_changed(f"the hand is {off:.0f} px from where the model puts it")
+
+    def _hand_aside(self) -> Steps:
+        """Hold the hand high over the play area's other end, to see what it hides at rest."""
+        mind, model = self.mind, self.body
+        resting = model.hand_pose(mind.anatomy.rest).grasp_point
+        middle = model.play_area.mean(axis=0)
+        end = model.play_area[int(resting[1] <= middle[1]), 1]
+        point = np.array([middle[0], end, resting[2]])
+        start = np.where(
+            np.isin(range(len(mind.posture)), mind.anatomy.arm), mind.anatomy.rest, mind.posture
+        )
+        yield from self.travel(
+            hand_posture(model, mind.anatomy, start, point, facing_jaw(model, point))
+        )
 
 
 def above(thing: Thing, height: float) -> Array:

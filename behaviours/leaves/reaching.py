@@ -88,7 +88,7 @@ class HandLeaf(RobotLeaf):
             if length(point - seen) < 0.003:
                 break
             yield from self.shift_hand(point - seen)
-            self.note('corrected')
+            self.note("corrected")
         return first
 
     def _show_hand(self) -> Steps:
@@ -119,12 +119,12 @@ class CheckReach(HandLeaf):
     above: float = Input("How far above the toy's centre it should be [m].", default=HOVER)
     within_mm: float = Input("The error above which it fails.", default=8.0)
 
-    def run(self) -> None:
+    def run(self) -> Steps:
         mind = self.mind
         thing, seen = mind.situation.near.things.get(self.target), self.see_hand()
+        yield from self.watch_hand()
         if thing is None or seen is None:
             raise Failure(f"the robot has lost sight of its hand or of the {self.target} toy")
-        mind.note_hand()
         error = 1000 * length(seen - above(thing, self.above))
         self.report("error_mm", error)
         if error > self.within_mm:

@@ -1,16 +1,23 @@
 """Where to move next, in order to learn: gazes that keep toys in view, and safe arm postures."""
 
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from typing import Literal
+
 import numpy as np
 
 from ontogeny.skills.arrays import UP, Array, across, normalised, nudges, rotations
 from ontogeny.skills.control.clearance import Clearance
 from ontogeny.skills.control.inverse import facing_jaw, gaze_posture, hand_posture
 from ontogeny.skills.maps.first_guess import Anatomy
+from ontogeny.skills.maps.learning import one_thread
 from ontogeny.skills.maps.model import BodyModel
+from ontogeny.skills.maps.sightings import Sightings
+from ontogeny.skills.maps.uncertainty import Uncertainty
 from ontogeny.skills.vision.blobs import WIDTH
 
-WIDENING = 24
-"""The range of babbling is full after this many postures."""
+Strategy = Literal["uniform", "goal", "curiosity"]
+_CHOICES = 4
 _WELL_IN_VIEW = 0.8 * np.array([WIDTH / 2, WIDTH * 3 / 8])
 _DRAWS = 200
 
@@ -49,23 +56,48 @@ def next_glance(
 
 
 def next_posture(
-    model: BodyModel, anatomy: Anatomy, posture: Array, babbled: int, chance: np.random.Generator
+    model: BodyModel,
+    anatomy: Anatomy,
+    sightings: Sightings,
+    posture: Array,
+    trust: float,
+    strategy: Strategy,
+    seed: int,
 ) -> Array | None:
-    """Draw a posture to babble, with the head on the hand, that a straight move reaches safely.
+    """Choose a posture to babble, with the head on the hand, that a straight move reaches safely.
 
-    The range widens, and the margin narrows, as the model earns trust. Every second posture is
-    like a grasp's, since that is where accuracy will matter.
+    The range widens, and the margin narrows, as `trust` goes from 0 to 1. `uniform` draws joint
+    angles; `goal` draws a place to grasp at; `curiosity` draws several of both, and takes the one
+    that would most lessen the model's uncertainty about those places.
     """
-    trust = min(babbled / WIDENING, 1.0)
-    spread, margin = 0.2 + 0.8 * trust, 0.05 - 0.025 * trust
+    chance = np.random.default_rng(seed)
+    anywhere, grasps = (
+        _safe_postures(model, anatomy, posture, trust, draw, chance)
+        for draw in (_any_posture, _like_a_grasp)
+    )
+    if strategy != "curiosity":
+        return next(anywhere if strategy == "uniform" else chain(grasps, anywhere), None)
+    goals = list(islice(grasps, _CHOICES))
+    choices = goals + list(islice(anywhere, _CHOICES))
+    if not choices:
+        return None
+    with one_thread():
+        gains = Uncertainty(model, sightings, anatomy.baseline).gains(choices, goals or choices)
+    return choices[int(gains.argmax())]
+
+
+def _safe_postures(
+    model: BodyModel,
+    anatomy: Anatomy,
+    posture: Array,
+    trust: float,
+    draw: Callable[[BodyModel, Anatomy, float, np.random.Generator], Array],
+    chance: np.random.Generator,
+) -> Iterator[Array]:
+    spread, margin = 0.2 + 0.8 * trust, 0.055 - 0.025 * trust
     clearance = Clearance(model)
-    for draw in range(_DRAWS):
-        if babbled % 2 and draw < _DRAWS // 4:
-            goal = _like_a_grasp(model, anatomy, spread, chance)
-        else:
-            goal = anatomy.rest.copy()
-            travel = np.minimum((anatomy.high - anatomy.low) * 0.3, 1.1) * spread
-            goal[anatomy.arm] += chance.uniform(-travel, travel)[anatomy.arm]
+    for _ in range(_DRAWS if draw is _any_posture else _DRAWS // 8):
+        goal = draw(model, anatomy, spread, chance)
         goal[anatomy.grip] = chance.uniform(anatomy.low[anatomy.grip], anatomy.high[anatomy.grip])
         goal = np.clip(goal, anatomy.low, anatomy.high)
         if clearance.gaps(goal, 0.0).min() < margin or not _shows_markers(model, goal):
@@ -74,8 +106,16 @@ def next_posture(
         goal[anatomy.head] = posture[anatomy.head]
         goal = gaze_posture(model, anatomy, goal, hand)
         if in_view(model, goal, hand) and clearance.allows(posture, goal, 0.0, margin):
-            return goal
-    return None
+            yield goal
+
+
+def _any_posture(
+    model: BodyModel, anatomy: Anatomy, spread: float, chance: np.random.Generator
+) -> Array:
+    goal = anatomy.rest.copy()
+    travel = np.minimum((anatomy.high - anatomy.low) * 0.3, 1.1) * spread
+    goal[anatomy.arm] += chance.uniform(-travel, travel)[anatomy.arm]
+    return goal
 
 
 def _like_a_grasp(

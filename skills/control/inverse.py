@@ -64,11 +64,12 @@ def gaze_posture(model: BodyModel, anatomy: Anatomy, start: Array, point: Array)
         for side, eye in enumerate(model.eyes):
             head = model.screws.carry(posture, eye.chain)
             camera = eye.on(head)
-            distance = length(point - camera.position)
-            errors.append(camera.local(point)[:2] / distance)
-            slopes[list(eye.chain), side] = (
-                head.velocities(point) @ camera.rotation[:, :2] / distance
-            )
+            # A point to the side or behind is turned to as if it were well in front.
+            local, distance = camera.local(point), length(point - camera.position)
+            local[2] = max(local[2], length(local[:2]))
+            aim = camera.position + distance * camera.rotation @ normalised(local)
+            errors.append(normalised(local)[:2])
+            slopes[list(eye.chain), side] = head.velocities(aim) @ camera.rotation[:, :2] / distance
         return np.concatenate(errors), slopes[anatomy.head].reshape(-1, 4)
 
     # The neck, which carries both eyes, does most of the turning, and the eyes the vergence.
@@ -76,7 +77,7 @@ def gaze_posture(model: BodyModel, anatomy: Anatomy, start: Array, point: Array)
     centred = start.copy()
     centred[anatomy.head] = np.where(shared, start[anatomy.head], anatomy.rest[anatomy.head])
     ease = np.where(shared, 1.0, 0.1)
-    return descend(task, centred, anatomy.head, anatomy, steps=12, damping=0.003, ease=ease)
+    return descend(task, centred, anatomy.head, anatomy, steps=16, damping=0.003, ease=ease)
 
 
 def hand_posture(

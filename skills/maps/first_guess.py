@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 
 from ontogeny.skills.arrays import Array, cross, length, normalised, skew
-from ontogeny.skills.maps.adjustment import USUAL_FOCAL
+from ontogeny.skills.maps.adjustment import GIVES, USUAL_FOCAL
 from ontogeny.skills.maps.model import BodyModel, Camera, Eye, Hand
+from ontogeny.skills.maps.residual import Residual
 from ontogeny.skills.maps.screws import Screws
 from ontogeny.skills.maps.sightings import MARKERS, Sightings
 
@@ -99,7 +100,8 @@ def guess_arm(model: BodyModel, anatomy: Anatomy, sightings: Sightings) -> BodyM
             points[joint] = markers.mean(axis=0)
         else:
             axes[joint], points[joint] = _hinge(start, end, travel)
-    hand = Hand(tuple(anatomy.arm), anatomy.grip, markers, spreads, np.zeros(MARKERS))
+    residual = Residual.none(len(anatomy.arm), GIVES[0])
+    hand = Hand(tuple(anatomy.arm), anatomy.grip, markers, spreads, np.zeros(MARKERS), residual)
     return replace(model, screws=replace(model.screws, axes=axes, points=points), hand=hand)
 
 

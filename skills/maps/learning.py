@@ -1,13 +1,17 @@
 """One lesson: from the sightings so far to a better model. A pure function of its arguments."""
 
+import itertools
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from ontogeny.skills.arrays import Array, across, cross, length, nudges, turn
-from ontogeny.skills.maps.adjustment import Estimate, adjust
+from ontogeny.skills.arrays import Array, nudges, turn
+from ontogeny.skills.maps.adjustment import adjust, choose_give
+from ontogeny.skills.maps.base_frame import upright
+from ontogeny.skills.maps.estimate import Estimate, by_era
 from ontogeny.skills.maps.first_guess import Anatomy, TooLittleSeenError, guess_arm, guess_eyes
 from ontogeny.skills.maps.model import BodyModel
 from ontogeny.skills.maps.sightings import MARKERS, Sightings
@@ -17,6 +21,8 @@ WHOLE = 0.89
 DIVERGED = 0.6
 """[px] A fit whose median error is above this has not found the body."""
 _STARTS = 6
+_UNSETTLED = 10
+"""For this many looks after a change, the model may still be far off."""
 _TOYS_KEPT, _LOOKS_KEPT = 15, 100
 """A fit reads this many of the earliest toys and looks at the hand, and as many of the latest."""
 
@@ -31,14 +37,20 @@ class Lesson:
 
 
 def learn(model: BodyModel | None, anatomy: Anatomy, sightings: Sightings, seed: int) -> Lesson:
-    # More threads would only slow matrices this small, and change the order of their sums.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with one_thread():
         try:
-            return _learn(model, anatomy, _working_set(sightings), np.random.default_rng(seed))
+            return _learn(
+                model, anatomy, working_set(model, sightings), np.random.default_rng(seed)
+            )
         except TooLittleSeenError as error:
             return Lesson(None, trouble=str(error))
         except np.linalg.LinAlgError as error:
             return Lesson(None, trouble=f"the fit diverged ({error})")
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """More threads would only slow matrices this small, and change the order of their sums."""
+    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 @cache
@@ -53,30 +65,36 @@ def _learn(
     if len(set(toys.thing)) < 3:
         raise TooLittleSeenError("fewer than three toys have been seen by both eyes")
     if model is None:
-        estimate = _with_toys(guess_eyes(anatomy, sightings), toys)
+        estimate = with_toys(guess_eyes(anatomy, sightings), toys)
         if anatomy.head:
             estimate = _from_afar(estimate, toys, anatomy)
     else:
-        estimate = _with_toys(model, toys)
+        estimate = with_toys(model, toys)
     if estimate.model.hand is None and sightings.of_hand.any():
         estimate = _find_arm(estimate, sightings, anatomy, chance)
+    since = estimate.model.present.since
+    if estimate.model.past and len(set(sightings.look[sightings.look >= since])) < _UNSETTLED:
+        estimate = _from_afar(estimate, unhidden(estimate, sightings, 0.6)[0], anatomy)
 
-    for steps in (3, 12):
-        whole, radii = _unhidden(estimate, sightings)
-        estimate = adjust(estimate, whole, anatomy.baseline, steps)
+    whole, _ = unhidden(estimate, sightings)
+    estimate = choose_give(adjust(estimate, whole, anatomy.baseline, 2), whole, anatomy.baseline)
+    whole, radii = unhidden(estimate, sightings)
+    estimate = adjust(estimate, whole, anatomy.baseline, 10)
     error = _median_error(estimate, whole)
     if not error <= DIVERGED:
         return Lesson(None, error, f"the best fit still misses what was seen by {error:.1f} px")
-    return Lesson(_upright(estimate, radii), error)
+    return Lesson(upright(estimate, radii), error)
 
 
-def _working_set(sightings: Sightings) -> Sightings:
+def working_set(model: BodyModel | None, sightings: Sightings) -> Sightings:
     """Bound the cost of a fit however long the robot lives, and number its toys without gaps."""
 
     def ends(numbers: np.ndarray, count: int) -> np.ndarray:
         numbers = np.unique(numbers)
         return np.union1d(numbers[:count], numbers[-count:])
 
+    for before, after in itertools.pairwise(model.past if model else ()):
+        sightings = sightings[(sightings.look < before.until) | (sightings.look >= after.since)]
     hand = sightings.of_hand
     toys = ends(sightings.thing[~hand & sightings.in_stereo], _TOYS_KEPT)
     looks = ends(sightings.look[hand], _LOOKS_KEPT)
@@ -85,16 +103,17 @@ def _working_set(sightings: Sightings) -> Sightings:
     return replace(kept, thing=numbers)
 
 
-def _with_toys(model: BodyModel, toys: Sightings) -> Estimate:
+def with_toys(model: BodyModel, toys: Sightings) -> Estimate:
     toys = toys[toys.in_stereo]
-    # Before the eyes' vergence is known, a toy may triangulate behind them or at infinity.
-    camera = model.cameras(toys.posture)[0]
-    rays = camera.rays(toys.pixels[:, 0])
-    distances = ((model.triangulate(toys.posture, toys.pixels) - camera.position) * rays).sum(
-        axis=1
-    )
-    distances = np.where((distances > 0.1) & (distances < 2), distances, 1.0)
-    places = camera.position + rays * distances[:, None]
+    places = np.empty((len(toys), 3))
+    for _, rows, then in by_era(model, toys):
+        posture, pixels = toys.posture[rows], toys.pixels[rows]
+        camera = then.cameras(posture)[0]
+        rays = camera.rays(pixels[:, 0])
+        distances = ((then.triangulate(posture, pixels) - camera.position) * rays).sum(axis=1)
+        # Before the eyes' vergence is known, a toy may triangulate behind them or at infinity.
+        distances = np.where((distances > 0.1) & (distances < 2), distances, 1.0)
+        places[rows] = camera.position + rays * distances[:, None]
     medians = [np.median(places[toys.thing == toy], axis=0) for toy in np.unique(toys.thing)]
     return Estimate(model, np.array(medians))
 
@@ -117,7 +136,7 @@ def _find_arm(
         axes[anatomy.arm] = turn(nudges(shake), axes[anatomy.arm])
         model = replace(guess, screws=replace(guess.screws, axes=axes))
         estimate = _from_afar(Estimate(model, eyes.toys), sightings, anatomy)
-        whole, _ = _unhidden(estimate, sightings[sightings.of_hand])
+        whole, _ = unhidden(estimate, sightings[sightings.of_hand])
         errors = np.linalg.norm(estimate.errors(whole)[whole.seen], axis=1)
         tries.append((float(np.quantile(errors, 0.95)), estimate))
         if tries[-1][0] < 2 * DIVERGED:
@@ -134,73 +153,14 @@ def _median_error(estimate: Estimate, sightings: Sightings) -> float:
     return max(float(np.median(part)) for part in parts if len(part))
 
 
-def _unhidden(estimate: Estimate, sightings: Sightings) -> tuple[Sightings, Array]:
+def unhidden(
+    estimate: Estimate, sightings: Sightings, share: float = WHOLE
+) -> tuple[Sightings, Array]:
     """Drop the views of balls that were partly hidden; also return each thing's radius [m]."""
-    points, cameras = estimate.points(sightings), estimate.model.cameras(sightings.posture)
-    sizes = np.column_stack(
-        [c.radius(points, sightings.areas[:, e]) for e, c in enumerate(cameras)]
-    )
+    sizes = estimate.radii(sightings)
     radii = np.zeros(MARKERS + len(estimate.toys))
     for thing in np.unique(sightings.thing):
         own = sizes[sightings.thing == thing]
         radii[thing] = np.median(own[own**2 >= WHOLE * np.nanquantile(own, 0.8) ** 2])
-    whole = sizes**2 >= WHOLE * radii[sightings.thing, None] ** 2
+    whole = sizes**2 >= share * radii[sightings.thing, None] ** 2
     return replace(sightings, areas=np.where(whole, sightings.areas, np.nan)), radii
-
-
-def _upright(estimate: Estimate, radii: Array) -> BodyModel:
-    """Re-express a model in the base frame, which the table and the body itself define."""
-    model = estimate.model
-    eyes = np.mean([eye.camera.position for eye in model.eyes], axis=0)
-    up, level = _table(estimate.toys, radii[MARKERS:], eyes)
-    origin, forward = eyes, estimate.toys.mean(axis=0) - eyes
-    if model.hand:
-        model = _with_skeleton(replace(model, hand=replace(model.hand, radii=radii[:MARKERS])))
-        origin = shoulder = model.screws.points[model.known_hand.chain[0]]
-        forward = estimate.toys.mean(axis=0) - shoulder
-        if (neck := _neck(model, up, shoulder)) is not None:
-            square = cross(neck - shoulder, up)
-            origin, forward = neck, square * np.sign(square @ forward)
-    forward = across(forward, up)
-    rotation = np.column_stack([forward, cross(up, forward), up])
-    origin = origin + up * (level - origin @ up)
-    spots = ((estimate.toys - origin) @ rotation)[:, :2]
-    area = np.array([spots.min(axis=0), spots.max(axis=0)])
-    return replace(model.rebased(rotation, origin), play_area=area)
-
-
-def _table(centres: Array, radii: Array, eyes: Array) -> tuple[Array, float]:
-    """Return the normal and the height of the plane that balls rest on, despite a stray one."""
-    up, weights = np.zeros(3), np.ones(len(centres))
-    for _ in range(8):
-        feet = centres - radii[:, None] * up
-        middle = np.average(feet, axis=0, weights=weights)
-        up = np.linalg.svd((feet - middle) * np.sqrt(weights)[:, None])[2][2]
-        up *= np.sign(up @ (eyes - middle))
-        off = (feet - middle) @ up
-        weights = 1 / (1 + (off / max(2 * np.median(np.abs(off)), 1e-3)) ** 2)
-    return up, float(middle @ up)
-
-
-def _with_skeleton(model: BodyModel) -> BodyModel:
-    """Slide each arm joint's point along its axis to the foot of the next one's.
-
-    Starting from between the fingers, that finds the wrist, the elbow and the shoulder, which
-    therefore need no markers.
-    """
-    axes, points = model.screws.axes, model.screws.points.copy()
-    tip = model.known_hand.markers[:2].mean(axis=0)
-    for joint in reversed(model.known_hand.chain):
-        points[joint] = tip = points[joint] + axes[joint] * ((tip - points[joint]) @ axes[joint])
-    return replace(model, screws=replace(model.screws, points=points))
-
-
-def _neck(model: BodyModel, up: Array, shoulder: Array) -> Array | None:
-    """Return the point level with the shoulder on an upright neck beside it, if there is one."""
-    for joint in model.eyes[0].chain[:1]:
-        axis, point = model.screws.axes[joint], model.screws.points[joint]
-        if abs(axis @ up) > 0.9:
-            neck = point + axis * ((shoulder - point) @ up) / (axis @ up)
-            if length(neck - shoulder) > 0.05:
-                return neck
-    return None

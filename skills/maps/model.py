@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from ontogeny.skills.arrays import Array, across, normalised, turn
+from ontogeny.skills.maps.residual import Residual
 from ontogeny.skills.maps.screws import Carried, Screws
 
 
@@ -62,6 +63,25 @@ class Hand:
     spreads: Array
     """How far each marker moves for a unit of the gripper's joint."""
     radii: Array
+    residual: Residual
+
+
+@dataclass(frozen=True)
+class Era:
+    """What an injury can change, as it was for the looks numbered from `since` up to `until`."""
+
+    since: int
+    until: int
+    rest: Array
+    rotations: Array
+    markers: Array
+
+    def less(self, other: "Era") -> Array:
+        """Return how far its zeros [rad], cameras [rad] and markers [m] are from another's."""
+        turns = np.swapaxes(other.rotations, 1, 2) @ self.rotations
+        angles = (turns - np.swapaxes(turns, 1, 2))[:, [2, 0, 1], [1, 2, 0]] / 2
+        markers = self.markers - other.markers
+        return np.concatenate([self.rest - other.rest, angles.ravel(), markers.ravel()])
 
 
 @dataclass(frozen=True)
@@ -85,6 +105,28 @@ class BodyModel:
     hand: Hand | None
     play_area: Array
     """The lowest and highest (x, y) at which toys have been seen."""
+    past: tuple[Era, ...] = ()
+    """The body before each change, which keeps the samples of those times useful."""
+
+    @property
+    def present(self) -> Era:
+        since = self.past[-1].until if self.past else 0
+        rotations = np.array([eye.camera.rotation for eye in self.eyes])
+        markers = self.hand.markers if self.hand else np.zeros((3, 3))
+        return Era(since, since, self.screws.rest, rotations, markers)
+
+    def during(self, era: Era) -> Self:
+        eyes = tuple(
+            replace(eye, camera=replace(eye.camera, rotation=rotation))
+            for eye, rotation in zip(self.eyes, era.rotations, strict=True)
+        )
+        hand = self.hand and replace(self.hand, markers=era.markers)
+        return replace(self, screws=replace(self.screws, rest=era.rest), eyes=eyes, hand=hand)
+
+    def changed(self, look: int) -> Self:
+        """Return the model with a new era begun at a look. The first and two more are kept."""
+        past = (*self.past[:1], *self.past[1:][-1:], replace(self.present, until=look))
+        return replace(self, past=past)
 
     def cameras(self, posture: Array) -> list[Camera]:
         return [eye.on(self.screws.carry(posture, eye.chain)) for eye in self.eyes]
@@ -106,10 +148,12 @@ class BodyModel:
     def hand_pose(self, posture: Array) -> HandPose:
         hand = self.known_hand
         arm = self.screws.carry(posture, hand.chain)
-        opened = (posture[..., hand.grip] - self.screws.rest[hand.grip])[..., None, None]
+        travel = posture - self.screws.rest
+        opened = travel[..., hand.grip, None, None]
+        shift = arm.shift + hand.residual.features(travel[..., hand.chain]) @ hand.residual.weights
         markers = (hand.markers + opened * hand.spreads) @ np.swapaxes(arm.turn, -1, -2)
         approach, jaw = self._hand_axes
-        return HandPose(arm, markers + arm.shift[..., None, :], arm.turn @ approach, arm.turn @ jaw)
+        return HandPose(arm, markers + shift[..., None, :], arm.turn @ approach, arm.turn @ jaw)
 
     @cached_property
     def limbs(self) -> tuple[int, int]:
@@ -149,9 +193,16 @@ class BodyModel:
             for c in [eye.camera]
         )
         hand = self.hand and replace(
-            self.hand, markers=point(self.hand.markers), spreads=self.hand.spreads @ rotation
+            self.hand,
+            markers=point(self.hand.markers),
+            spreads=self.hand.spreads @ rotation,
+            residual=replace(self.hand.residual, weights=self.hand.residual.weights @ rotation),
         )
-        return replace(self, screws=screws, eyes=eyes, hand=hand)
+        past = tuple(
+            replace(era, rotations=rotation.T @ era.rotations, markers=point(era.markers))
+            for era in self.past
+        )
+        return replace(self, screws=screws, eyes=eyes, hand=hand, past=past)
 
     def state(self) -> dict[str, Any]:
         return {
@@ -159,6 +210,7 @@ class BodyModel:
             "eyes": [asdict(eye.camera) | {"chain": list(eye.chain)} for eye in self.eyes],
             "hand": self.hand and asdict(self.hand) | {"chain": list(self.hand.chain)},
             "play_area": self.play_area,
+            "past": [asdict(era) for era in self.past],
         }
 
     @classmethod
@@ -167,8 +219,11 @@ class BodyModel:
             Eye(Camera(eye["rotation"], eye["position"], eye["focal"]), tuple(eye["chain"]))
             for eye in state["eyes"]
         )
-        hand = state["hand"] and Hand(**state["hand"] | {"chain": tuple(state["hand"]["chain"])})
-        return cls(Screws(**state["screws"]), eyes, hand, state["play_area"])
+        if hand := state["hand"]:
+            parts = {"chain": tuple(hand["chain"]), "residual": Residual(**hand["residual"])}
+            hand = Hand(**hand | parts)
+        past = tuple(Era(**era) for era in state["past"])
+        return cls(Screws(**state["screws"]), eyes, hand, state["play_area"], past)
 
 
 def nearest_to_rays(origins: Array, directions: Array) -> Array:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ontogeny.skills.arrays import UP, Array, length
-from ontogeny.skills.maps.model import BodyModel, nearest_to_rays
+from ontogeny.skills.maps.model import BodyModel, Camera, nearest_to_rays
 from ontogeny.skills.vision.blobs import Blob
 from ontogeny.skills.vision.shapes import recognise
 
 HIDDEN = 0.075
 """A silhouette that departs more than this from every form is that of a partly hidden toy."""
+_ALIKE = 0.08
 _ON_TABLE = 0.01
 """[m] A toy whose foot is seen this near the table stands on it."""
 
@@ -62,19 +63,23 @@ class Thing:
 
 def locate(model: BodyModel, colour: str, glimpses: Sequence[Glimpse]) -> Thing | None:
     """Make out a toy from all the glimpses in which both eyes saw it."""
-    views = [
-        (camera, blob)
+    pairs = [
+        list(zip(model.cameras(glimpse.posture), pair, strict=True))
         for glimpse in glimpses
         if (pair := glimpse.pair(colour))
-        for camera, blob in zip(model.cameras(glimpse.posture), pair, strict=True)
     ]
-    if not views:
-        return None
+    return _make_out([view for pair in pairs for view in pair]) if pairs else None
+
+
+def _make_out(views: Sequence[tuple[Camera, Blob]]) -> Thing:
     origins = np.array([camera.position for camera, _ in views])
     rays = np.array([camera.rays(blob.centre) for camera, blob in views])
     centre = nearest_to_rays(origins, rays)
     form = recognise(centre, views)
-    thing = Thing(centre, form.shape, form.size, form.yaw, form.misfit < HIDDEN)
+    # Whatever hides part of a toy hides more of it from one eye than from the other.
+    sizes = np.array([camera.radius(centre, np.array(blob.area)) for camera, blob in views])
+    alike = np.abs(np.log(sizes[::2] / sizes[1::2])).max() < _ALIKE
+    thing = Thing(centre, form.shape, form.size, form.yaw, bool(form.misfit < HIDDEN and alike))
     if thing.whole and abs(centre[2] - thing.height / 2) < _ON_TABLE:
         # The table tells distance better than eyes so close together can.
         distances = (thing.height / 2 - origins[:, 2:]) / rays[:, 2:]
