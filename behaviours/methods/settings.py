@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from ontogeny.hardware.documents import Strict
 
@@ -11,6 +11,11 @@ class Choice(Strict):
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Any] = Field(init=False)
     method: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _by_name_alone(cls, value: Any) -> Any:
+        return {"method": value} if isinstance(value, str) else value
 
 
 class ReachChoice(Choice):

@@ -139,6 +139,12 @@ def test_a_wrong_choice_in_a_late_stage_is_found_with_its_line(cli, tmp_path):
     assert problem["line"] == 7 and "did you mean 'full_arm'?" in problem["message"]
 
 
+def test_a_bare_name_drops_the_keys_of_the_method_before():
+    before = override(Settings(), {"servo": {"method": "broyden", "gain": 0.5}})
+    assert override(before, {"servo": "chain"}).servo.model_dump() == {"method": "chain"}
+    assert override(before, {"servo.method": "correlation"}).servo.model_extra == {"gain": 0.5}
+
+
 def test_a_missing_extra_is_named_with_its_command(cli, monkeypatch):
     monkeypatch.setattr(catalogue, "find_spec", lambda module: None)
     result = cli("evaluate", "gesture", "--brain", "graduate", "--set", "mimic.method=full_arm")
