@@ -5,6 +5,14 @@ import numpy as np
 from ontogeny.hardware.interface import Array, BodySpec, Command
 
 
+class SafetyError(Exception):
+    """The arm has been stopped, and holds. `kind` is one word for why."""
+
+    def __init__(self, kind: str, reason: str) -> None:
+        super().__init__(reason)
+        self.kind = kind
+
+
 class Limits:
     """Keeps commands finite, within each joint's range, and no faster than its top speed."""
 

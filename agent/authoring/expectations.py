@@ -169,7 +169,7 @@ def _same(got: Any, wanted: Any) -> bool:
 
 
 def _object_misses(name: str, place: Whereabouts, outcome: Outcome) -> Iterator[str]:
-    objects = outcome.objects
+    objects = outcome.objects or {}
     for toy in (name, place.on):
         if toy and toy not in objects:
             yield f"there is no {toy} toy at the end; there are: {', '.join(objects) or 'none'}"
@@ -182,5 +182,5 @@ def _object_misses(name: str, place: Whereabouts, outcome: Outcome) -> Iterator[
     if place.at and (off := math.dist(here[:2], place.at)) > place.within:
         yield f"{name} is {off:.3f} m from {list(place.at)}, and should be within {place.within:g}"
     if place.moved:
-        moved = math.dist(here, outcome.objects_at_start.get(name, here))
+        moved = math.dist(here, (outcome.objects_at_start or {}).get(name, here))
         yield from place.moved.misses(f"the distance that {name} moved [m]", moved)

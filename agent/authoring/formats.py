@@ -69,7 +69,7 @@ FORMATS = {
             "bodies",
             "joints",
             "hardware.bodies.body.Body",
-            lambda path, _: _named("hardware.bodies.body.load_body")(path),
+            lambda path, _: _named("hardware.real.body.load_any_body")(path),
             "ontogeny.hardware.bodies",
         ),
         Format(

@@ -95,9 +95,9 @@ class Outcome:
     variables: dict[str, Any]
     measures: dict[str, float]
     said: list[str]
-    objects: dict[str, list[float]] = field(default_factory=dict)
-    """Where the referee finds each toy [m]."""
-    objects_at_start: dict[str, list[float]] = field(default_factory=dict)
+    objects: dict[str, list[float]] | None = field(default_factory=dict)
+    """Where the referee finds each toy [m]. A physical robot has no referee."""
+    objects_at_start: dict[str, list[float]] | None = field(default_factory=dict)
     crashed: bool = False
 
     @property
@@ -183,9 +183,11 @@ class Player:
                 self._said.append(message := str(details.get("message")))
                 self.on_say(message)
 
-    def _objects(self) -> dict[str, list[float]]:
+    def _objects(self) -> dict[str, list[float]] | None:
         if not self.being:
             return {}
+        if not self.being.simulated:
+            return None
         from ontogeny.agent.evaluation import objects
 
         return objects(self.being)
@@ -197,7 +199,10 @@ def open_run(
     """Check everything, so that bad input leaves no folder behind, and then begin a run."""
     from ontogeny.agent.runs.folder import Run
 
-    brain = Player(tree, setup, registry).brain
+    player = Player(tree, setup, registry)
+    brain = player.brain
+    if player.being:
+        player.being.close()
     files = {
         key: portable(name, _SHIPPED[key]) for key in _SHIPPED if (name := getattr(setup, key))
     }

@@ -9,6 +9,7 @@ import typer
 
 from ontogeny.agent.cli import (
     authoring,
+    bodies,
     evaluate,
     imitate,
     log,
@@ -51,6 +52,8 @@ app.command()(authoring.schema)
 app.command()(authoring.draw)
 app.command()(authoring.init)
 app.command()(authoring.convert)
+app.command()(bodies.doctor)
+app.add_typer(bodies.app, name="body")
 app.add_typer(log.app, name="log")
 app.command()(replay.replay)
 

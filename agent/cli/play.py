@@ -107,7 +107,8 @@ def _story(mark: Mark, ok: bool) -> str:
         lines.append("It shows no sign of ending; add a 'timeout', or give --ticks.")
     lines += [f"  {name} = {value:.4g}" for name, value in outcome.measures.items()]
     lines += [
-        f"  {name} is at {x:.3f}, {y:.3f}, {z:.3f}" for name, (x, y, z) in outcome.objects.items()
+        f"  {name} is at {x:.3f}, {y:.3f}, {z:.3f}"
+        for name, (x, y, z) in (outcome.objects or {}).items()
     ]
     if mark.run:
         question = "why" if outcome.status == "failure" else "show"

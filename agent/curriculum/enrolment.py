@@ -12,9 +12,9 @@ from ontogeny.agent.curriculum.status import RunStatus
 from ontogeny.agent.runs.folder import RESULT, Run
 from ontogeny.agent.runs.manifest import MANIFEST
 from ontogeny.behaviours.engine.registry import Registry
-from ontogeny.hardware.bodies.body import load_body
 from ontogeny.hardware.documents import BadInput, suggest
 from ontogeny.hardware.documents.files import portable
+from ontogeny.hardware.real.body import RealBody, load_any_body
 
 DEFAULT_CURRICULUM, DEFAULT_BODY = "default", "baltazar"
 _BODIES = "ontogeny.hardware.bodies"
@@ -32,6 +32,11 @@ class Enrolment:
     changes: dict[str, Any]
     plugins: Sequence[Path]
 
+    def __post_init__(self) -> None:
+        # The run may be resumed from another folder.
+        if isinstance(model := self.changes.get("body.model"), str):
+            self.changes["body.model"] = str(Path(model).expanduser().absolute())
+
     def begin(self, registry: Registry) -> Run:
         """Check everything first, so that bad input leaves no folder behind."""
         name = self.curriculum or DEFAULT_CURRICULUM
@@ -41,7 +46,9 @@ class Enrolment:
         self._check_until(list(plan.curriculum.stages))
         body = self.body or (DEFAULT_BODY if plan.needs_robot(registry) else None)
         if body:
-            load_body(body)
+            from ontogeny.agent.runtime.being import Being
+
+            Being.born(body, self.seed or 0, plan.settings(), registry.modules).close()
         arguments = {
             "curriculum": portable(name, SHIPPED),
             "set": self.changes,
@@ -58,6 +65,11 @@ class Enrolment:
     def check_same(self, run: Run) -> None:
         """Refuse to resume a run as something that it is not."""
         manifest = run.manifest
+        body = load_any_body(manifest.body) if manifest.body and not self.body else None
+        if isinstance(body, RealBody) and not body.rehearsal:
+            raise BadInput(
+                f"a physical robot moves only if it is named; add --body {manifest.body}"
+            )
         curriculum = None if Path(self.curriculum or ".").is_dir() else self.curriculum
         pairs = {
             "curriculum": (

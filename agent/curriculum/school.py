@@ -142,7 +142,8 @@ class School:
 
             self.being.apply(self.plan.settings(stage))
             self.being.set_scene(load_scene(stage.scene) if stage.scene else None)
-            self._examiner = examiner_for(turn.stage, self.being, self.registry.modules)
+            if self.being.simulated:
+                self._examiner = examiner_for(turn.stage, self.being, self.registry.modules)
 
         tree = load_tree(stage.tree, context, self.registry, stage.inputs)
         allowed = max(1, round(min(stage.budget.trial_seconds / TICK_S, 1e15)))

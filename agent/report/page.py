@@ -80,6 +80,8 @@ def _films(status: RunStatus, seed: int, announce: Callable[[str], None]) -> lis
     skills = [name for name in status.progress.named("passed", "failed") if name in CAPTIONS]
     if not (checkpoint and checkpoint.brain and skills):
         return []
+    if "bus" in checkpoint.brain["body"]:
+        return []
     announce(f"Filming {' and '.join(skills)} for the report")
     films = []
     for skill in skills:

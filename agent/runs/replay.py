@@ -50,6 +50,8 @@ def replay(
     announce: Callable[[str], None] = lambda _: None,
 ) -> Row:
     """Re-run from the newest revision at or before tick `first`, and compare the two logs."""
+    from ontogeny.agent.runtime.being import simulation_only
+
     manifest = read_manifest(run)
     manifest.require_plugins(plugins)
     with TemporaryDirectory(prefix="ontogeny-replay-") as scratch:
@@ -63,6 +65,7 @@ def replay(
             end = original.span.stop if last is None else last + 1
             start = _prepare(run, again, first)
             announce(f"Replaying ticks {start} to {end - 1} of {run}")
+            token = simulation_only.set(f"{run} ran on servos, whose world cannot be replayed")
             try:
                 with _Rerun(run, again, original, end, spectator) as rerun:
                     conduct(rerun, plugins)
@@ -74,6 +77,8 @@ def replay(
                 with Log(again) as log:
                     if not log.events("crash"):  # else the comparison judges it
                         raise
+            finally:
+                simulation_only.reset(token)
             with Log(again) as log:
                 result = diff.compare(original, log, start, end)
     now = versions()

@@ -128,7 +128,8 @@ def why(answer: Row) -> str:
     if verdict and not verdict["success"] and verdict["reason"]:
         lines = [f"{head}: the trial failed: {verdict['reason']}"]
     elif answer["crash"]:
-        lines = [f"{head}: the tree crashed"]
+        error = answer["crash"]["error"]
+        lines = [f"{head}: {'the tree crashed' if answer['crash']['traceback'] else error}"]
     elif answer["status"] == "failure":
         lines = [f"{head}: the tree failed"]
     elif answer["failed"]:

@@ -33,9 +33,9 @@ class Agent:
         try:
             signals.check()
             started = perf_counter()
-            if being:
-                being.sense()
             try:
+                if being:
+                    being.sense()
                 status = tree.tick()
                 proposals = context.take_proposals()
                 if being:
@@ -46,6 +46,8 @@ class Agent:
                     tree.journal.failures.append(_log_crash(self.log, tree, error))
                     self.log.record(tree, context, being, perf_counter() - started, acted=False)
                     context.tick += 1
+                if stop := _safety_stop(error):
+                    raise signals.Stopped(stop) from error
                 raise
             if self.log:
                 self.log.record(tree, context, being, perf_counter() - started)
@@ -76,12 +78,19 @@ class Agent:
             self.being.halt()
 
 
+def _safety_stop(error: Exception) -> str | None:
+    from ontogeny.hardware.safety import SafetyError
+
+    return f"safety stop ({error.kind}): {error}" if isinstance(error, SafetyError) else None
+
+
 def _log_crash(log: LogWriter, tree: Tree, error: Exception) -> tuple[int, str, dict[str, Any]]:
     """Log an exception with its node and traceback, and return it as that node's failure."""
     path = getattr(error, "path", None)
     node = next((node for node in tree.nodes if node.path == path), None)
     cause = (error.__cause__ if node else None) or error
-    what = f"{type(cause).__name__}: {cause}"
-    trace = "".join(traceback.format_exception(cause))
+    stop = _safety_stop(error)
+    what = stop or f"{type(cause).__name__}: {cause}"
+    trace = "" if stop else "".join(traceback.format_exception(cause))
     log.event("crash", node=node.path if node else None, error=what, traceback=trace)
-    return node.index if node else 0, f"raised {what}", {}
+    return node.index if node else 0, stop or f"raised {what}", {}

@@ -1,18 +1,21 @@
 """A simulated body with its caregiver and its mind: the only place where the three meet."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from types import ModuleType
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ontogeny.agent.runtime.settings import Settings
 from ontogeny.behaviours.mind import Mind, Situation
-from ontogeny.hardware.bodies.body import Body, load_body
+from ontogeny.hardware.bodies.body import Body
+from ontogeny.hardware.bodies.settings import ToySettings
 from ontogeny.hardware.documents import BadInput, override
-from ontogeny.hardware.interface import BodySpec, Command, Image, Observation
+from ontogeny.hardware.interface import BodySpec, Caregiver, Command, Image, Observation
+from ontogeny.hardware.real.body import RealBody, as_it_is_now, load_any_body
 from ontogeny.hardware.sim.caregiver import Routine, SimulatedCaregiver
-from ontogeny.hardware.sim.individual import grow
+from ontogeny.hardware.sim.individual import grow, rigged
 from ontogeny.hardware.sim.robot import SimulatedRobot
 from ontogeny.hardware.sim.routines import ROUTINES
 from ontogeny.hardware.sim.scene import Scene
@@ -24,9 +27,14 @@ from ontogeny.skills.maps.sightings import Sightings
 
 State = dict[str, Any]
 Kind = TypeVar("Kind")
+simulation_only: ContextVar[str] = ContextVar("simulation_only", default="")
+"""While this holds a reason, a body with devices is refused for it."""
 
 
 class Being:
+    simulated = True
+    """Whether it has a simulated world, and so a referee."""
+
     def __init__(
         self,
         body: Body,
@@ -36,44 +44,75 @@ class Being:
         settings: Settings,
         plugins: Sequence[ModuleType] = (),
     ) -> None:
-        self._body, self._plugins = body, plugins
+        self._body, self._plugins = rigged(body, settings.body.model), plugins
         self._body_seed = body_seed if settings.body.seed is None else settings.body.seed
         self._chance = Streams(seed)
-        self._world = World(body, grow(body, Streams(self._body_seed)("body")))
+        self._world = World(self._body, grow(self._body, Streams(self._body_seed)("body")))
         self._robot = SimulatedRobot(self._world, seed)
-        routines = [*ROUTINES, *subclasses(Routine, plugins)]
-        self.caregiver = SimulatedCaregiver(self._robot, self._chance("caregiver"), routines)
-        brain = brain or Brain(Sightings.none(len(self.spec.joints)))
-        self.mind = Mind(self.spec, brain, self.caregiver, self._chance)
-        self.command = Command(self.mind.commanded)
-        self.apply(settings)
+        self.caregiver = self._simulated_caregiver()
+        self._wake(self._robot.spec, brain, self.caregiver, settings)
         self.sense()
 
-    @classmethod
-    def born(
-        cls, body: str, seed: int, settings: Settings, plugins: Sequence[ModuleType] = ()
-    ) -> Self:
-        return cls(load_body(body), seed, None, seed, settings, plugins)
+    def _simulated_caregiver(self) -> SimulatedCaregiver:
+        routines = [*ROUTINES, *subclasses(Routine, self._plugins)]
+        return SimulatedCaregiver(self._robot, self._chance("caregiver"), routines)
 
-    @classmethod
+    def _wake(
+        self, spec: BodySpec, brain: Brain | None, caregiver: Caregiver, settings: Settings
+    ) -> None:
+        brain = brain or Brain(Sightings.none(len(spec.joints)))
+        self.mind = Mind(spec, brain, caregiver, self._chance)
+        self.command = Command(self.mind.commanded)
+        self.apply(settings)
+
+    @staticmethod
+    def born(
+        body: str, seed: int, settings: Settings, plugins: Sequence[ModuleType] = ()
+    ) -> "Being":
+        found = load_any_body(body)
+        if isinstance(found, RealBody):
+            return _physical(as_it_is_now(body, found), None, seed, settings, plugins)
+        return Being(found, seed, None, seed, settings, plugins)
+
+    @staticmethod
     def raised(
-        cls,
         brain: State,
         seed: int,
         settings: Settings,
         body: str | None = None,
         plugins: Sequence[ModuleType] = (),
-    ) -> Self:
-        """Wake a stored brain in its own body, or in another with the same joints."""
-        own = Body.model_validate(brain["body"])
-        other = load_body(body) if body else own
-        if (theirs := _anatomy(other)) != (ours := _anatomy(own)):
-            raise BadInput(f"this brain grew up with {ours}, but {body} has {theirs}")
-        return cls(other, brain["body_seed"], Brain.from_state(brain), seed, settings, plugins)
+    ) -> "Being":
+        """Wake a stored brain in its own body, or in another simulated one with the same joints."""
+        own = (RealBody if "bus" in brain["body"] else Body).model_validate(brain["body"])
+        other = load_any_body(body) if body else own
+        if isinstance(own, Body) and isinstance(other, Body):
+            if (theirs := _anatomy(other)) != (ours := _anatomy(own)):
+                raise BadInput(f"this brain grew up with {ours}, but {body} has {theirs}")
+            if own.rig and (other.adapt, other.joints) == (own.adapt, own.joints):
+                other = (
+                    other
+                    if other.model_file.is_file()
+                    else other.model_copy(update={"rig": own.rig})
+                )
+            return Being(
+                other, brain["body_seed"], Brain.from_state(brain), seed, settings, plugins
+            )
+        if isinstance(own, Body) or isinstance(other, Body) or own.identity != other.identity:
+            raise BadInput(
+                f"this brain grew up in another body than {body}; raise one in that body"
+            )
+        if not (body or own.rehearsal):
+            raise BadInput(
+                "this is a physical robot's brain; it moves only if --body names its file"
+            )
+        return _physical(other, Brain.from_state(brain), seed, settings, plugins)
+
+    def close(self) -> None:
+        """Give up the body's devices, if it has any."""
 
     @property
     def spec(self) -> BodySpec:
-        return self._robot.spec
+        return self.mind.spec
 
     @property
     def postures(self) -> int:
@@ -87,10 +126,17 @@ class Being:
 
     def apply(self, settings: Settings) -> None:
         self._settings = settings
-        self._robot.configure(settings.body, settings.camera)
-        self.caregiver.toys = settings.toys
+        self._configure(settings)
         self.mind.methods.choose(settings, self._plugins)
         self.mind.learning, self.mind.grasp = settings.learning, settings.grasp
+
+    def _configure(self, settings: Settings) -> None:
+        self._robot.configure(settings.body, settings.camera)
+        self._size_toys(settings)
+
+    def _size_toys(self, settings: Settings) -> None:
+        own = ToySettings(size=self._world.body.toy_size)
+        self.caregiver.toys = override(own, settings.toys.model_dump(exclude_unset=True))
 
     def set_scene(self, scene: Scene | None) -> None:
         scene = scene or Scene()
@@ -147,22 +193,38 @@ class Being:
 
     def state(self) -> State:
         """Return all that the next trial depends on."""
+        return self._mental_state() | {"world": self._world.state(), "robot": self._robot.state()}
+
+    def _mental_state(self) -> State:
         return {
             "brain": self.mind.brain.state(),
             "has_news": self.mind.has_news,
-            "world": self._world.state(),
-            "robot": self._robot.state(),
             "chance": self._chance.state(),
         }
 
-    def restore(self, state: State) -> None:
+    def _restore_mind(self, state: State) -> None:
         self.mind.brain, self.mind.has_news = Brain.from_state(state["brain"]), state["has_news"]
+        self._chance.restore(state["chance"])
+
+    def restore(self, state: State) -> None:
+        self._restore_mind(state)
         self._world.restore(state["world"])
         self._robot.restore(state["robot"])
-        self._chance.restore(state["chance"])
         self.mind.commanded = np.array(state["robot"]["sent"])
         self.command = Command(self.mind.commanded)
         self.sense()
+
+
+def _physical(
+    body: RealBody,
+    brain: Brain | None,
+    seed: int,
+    settings: Settings,
+    plugins: Sequence[ModuleType],
+) -> Being:
+    from ontogeny.agent.runtime.physical import PhysicalBeing
+
+    return PhysicalBeing(body, brain, seed, settings, plugins)
 
 
 def subclasses(base: type[Kind], plugins: Sequence[ModuleType]) -> Iterator[type[Kind]]:

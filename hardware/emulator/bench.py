@@ -78,6 +78,9 @@ class Bench:
         while self.now() < moment - PERIOD / 2:
             self.step()
 
+    def close(self) -> None:
+        self.wire.unplug()
+
     def step(self) -> None:
         """Let one period pass. A goal takes effect in the period after the one that it came in."""
         self.wire.deliver()
@@ -90,6 +93,10 @@ class Bench:
         self._aims = self._under_way = np.where(on, ramp, positions)
         force = self._stall * np.where(on, limits, float(self.held is not None))
         self.world.model.actuator_forcerange[self._actuators] = np.outer(force + 1e-9, [-1, 1])
+        # A motor that is switched off no longer brakes its joint.
+        hinges = self.world.model.jnt_dofadr[self.world.model.actuator_trnid[self._actuators, 0]]
+        braking = np.where(on, 1.0, 0.05) * self._stall / _FREE_SPEED
+        self.world.model.dof_damping[hinges[:-1]] = braking[:-1]
         self.robot.act(Command((due - COUNTS / 2) * STEP / self._gears + self._middle))
         self._sense()
 
@@ -140,6 +147,5 @@ def _fit_servos(individual: Individual) -> Array:
             torque /= _GRIP_SHARE
         else:
             motor.set_to_position(kp=torque / _BAND, dampratio=0.6)
-            blueprint.joint(joint.name).damping[0] = torque / _FREE_SPEED
         stall.append(torque)
     return np.array(stall)

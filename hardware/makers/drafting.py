@@ -66,10 +66,10 @@ def draft(file: Path, joint: str | None = None) -> Draft:
         raise BadInput(f"the arm is {reach:.3g} m long; a model must be in metres, and fit a table")
 
     foot = [shape.points[:, 0].max() for shape in skeleton.base]
-    nearest = round(min(max(foot, default=0.04), 0.25 * reach) + 0.07, 2)
+    nearest = round(min(max(foot, default=0.04), 0.25 * reach) + 0.08, 2)
     (near, far), half_width = arm.play_area(nearest, grip.toy / 2)
-    resting = np.array([near + 0.1 * (far - near), 0, 0.11 + 0.12 * near])
-    rest = replace(arm, low=arm.low + 2 * stop, high=arm.high - 2 * stop).easiest(
+    resting = np.array([near + 0.35 * (far - near), 0, 0.11 + 0.12 * near])
+    rest = replace(arm, low=arm.low + 4 * stop, high=arm.high - 4 * stop).easiest(
         resting, [_Y, -_Y]
     )
     turn = arm.pose(rest[None])[1][0]

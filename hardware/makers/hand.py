@@ -109,7 +109,7 @@ def _placed(
 
 
 def _pointing(points: Array, axis: Array) -> Array:
-    """Return the way in which a hand points, from its points about its joint, and that joint's axis."""
+    """Return the way that a hand points, from its points about its joint and that joint's axis."""
     distances = np.linalg.norm(points, axis=1)
     far = points[distances > 0.85 * distances.max()]
     way = far.min(axis=0) + far.max(axis=0)

@@ -125,5 +125,5 @@ def _shapes(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> list[Shape
     """Return what a body collides with, or if nothing, what it is drawn with."""
     geoms = np.flatnonzero(model.geom_bodyid == body)
     solid = geoms[(model.geom_contype[geoms] | model.geom_conaffinity[geoms]) > 0]
-    shapes = (Shape.of_geom(model, data, geom) for geom in (solid if len(solid) else geoms))
+    shapes = (Shape.of_geom(model, data, int(geom)) for geom in (solid if len(solid) else geoms))
     return [shape for shape in shapes if shape]

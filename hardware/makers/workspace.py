@@ -10,7 +10,6 @@ from ontogeny.hardware.interface import Array
 from ontogeny.hardware.makers.skeleton import Skeleton
 
 DOWN = np.array([0.0, 0.0, -1.0])
-_TILT = np.cos(np.radians(25))
 _HOVER = 0.08
 _DEPTH, _HALF_WIDTH = 0.17, 0.17
 """[m] The largest play area: more would make toys and markers too small in the images."""
@@ -78,7 +77,7 @@ class Arm:
             postures = np.clip(postures + change, self.low, self.high)
         return postures
 
-    def takes(self, start: Array, spots: Array, height: float) -> np.ndarray:
+    def takes(self, start: Array, spots: Array, height: float, tilt_deg: float = 25) -> np.ndarray:
         """Say for each spot (x, y) whether the hand can come down on a toy there."""
         low = np.column_stack([spots, np.full(len(spots), height)])
         postures = self.solve(np.tile(start, (len(spots), 1)), low)
@@ -87,12 +86,12 @@ class Arm:
         return np.asarray(
             (np.linalg.norm(point - low, axis=1) < 0.002)
             & (np.linalg.norm(above + DOWN * _HOVER - low, axis=1) < 0.002)
-            & (turn @ self.approach @ DOWN > _TILT)
+            & (turn @ self.approach @ DOWN > np.cos(np.radians(tilt_deg)))
             & (anchors[:, 2:, 2].min(axis=1) > 0.05)
         )
 
     def easiest(self, point: Array, jaws: list[Array]) -> Array:
-        """Return the best way of holding the hand at a point: elbow up, joints far from their ends."""
+        """Return the best way to hold the hand at a point: elbow up, joints far from their ends."""
         middle, half = (self.low + self.high) / 2, (self.high - self.low) / 2
         count = 24 * len(jaws)
         draws = np.random.default_rng(0).uniform(-0.6, 0.6, (count, len(middle)))

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from ontogeny.hardware import documents
 from ontogeny.hardware.bodies.body import SHIPPED, Body, Joint, Worn, check_markers, load_body
 from ontogeny.hardware.colours import HUES, Colour
-from ontogeny.hardware.documents import Strict
+from ontogeny.hardware.documents import BadInput, Disk, Strict, disk
 from ontogeny.hardware.documents.files import locate, read_extended
 from ontogeny.hardware.interface import BodySpec, Group, JointSpec, MarkerSpec
 
@@ -120,3 +120,15 @@ def load_any_body(name_or_path: str | Path) -> Body | RealBody:
     if "bus" in read_extended(locate(name_or_path, SHIPPED), SHIPPED, [])[0]:
         return documents.load(name_or_path, RealBody, SHIPPED)
     return load_body(name_or_path)
+
+
+def as_it_is_now(name_or_path: str | Path, kept: RealBody) -> RealBody:
+    """Read the file itself, and not a run's copy of it: ports and cameras change their names."""
+    token = disk.set(Disk())
+    try:
+        body = load_any_body(name_or_path) if Path(name_or_path).is_file() else kept
+    finally:
+        disk.reset(token)
+    if not isinstance(body, RealBody) or body.identity != kept.identity:
+        raise BadInput(f"{name_or_path} now describes another body than the run began with")
+    return body

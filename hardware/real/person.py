@@ -4,6 +4,7 @@ import queue
 import sys
 import threading
 from collections.abc import Callable
+from functools import cache
 from typing import Protocol
 
 from ontogeny.hardware.documents import BadInput
@@ -48,6 +49,12 @@ class Terminal:
             self._lines.put(None)
 
 
+@cache
+def keyboard() -> Person:
+    """There is one standard input, so there is one reader of it."""
+    return Terminal()
+
+
 def await_answer(person: Person, question: str, idle: Callable[[], object]) -> str:
     person.tell(question)
     while (answer := person.answer()) is None:
@@ -57,7 +64,7 @@ def await_answer(person: Person, question: str, idle: Callable[[], object]) -> s
 
 _CHORES = {
     "set_out": "Set out {toys} in new places, a hand's width apart. Then press Enter.",
-    "set_out_again": "Set the same toys out somewhere else, with the task undone. Then press Enter.",
+    "set_out_again": "Set the same toys out elsewhere, with the task undone. Then press Enter.",
     "clear_table": "Take everything off the table. Then press Enter.",
     "make_room": "Take the table away, and stand clear. Then press Enter.",
     "stand_in_front": "Stand in front of the robot, wearing your markers. Then press Enter.",

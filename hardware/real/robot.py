@@ -16,8 +16,8 @@ from ontogeny.hardware.interface import Array, Command, Frame, Observation
 from ontogeny.hardware.real.body import RealBody
 from ontogeny.hardware.real.cameras import refuse_swapped
 from ontogeny.hardware.real.devices import Devices
-from ontogeny.hardware.real.vigilance import SafetyError, Vigilance
-from ontogeny.hardware.safety import Limits
+from ontogeny.hardware.real.vigilance import Vigilance
+from ontogeny.hardware.safety import Limits, SafetyError
 from ontogeny.hardware.servos.bus import BusError, Reading, persistently
 
 PERIOD = 1 / 30
@@ -65,8 +65,8 @@ class RealRobot:
                     and abs(off := self._joints[index] - rest[index]) > _NEAR_REST
                 ):
                     raise BadInput(
-                        f"{joint.name} is {abs(np.degrees(off)):.0f} degrees from its rest; hold the "
-                        "arm near its rest posture (`ontogeny body relax` lets a stiff one go)"
+                        f"{joint.name} is {abs(np.degrees(off)):.0f} degrees from its rest; hold "
+                        "the arm near its rest (`ontogeny body relax` lets a stiff one go)"
                     )
             safety, bus = self.body.safety, self._devices.bus
             for servo, joint, angle in zip(self._ids, self.spec.joints, angles, strict=True):
@@ -166,7 +166,7 @@ class RealRobot:
             raise BadInput(f"servo {number} ({name}) cannot be used: {servo.unfit}")
         if servo.calibration != calibration:
             raise BadInput(
-                f"servo {number} ({name}) has {servo.calibration}, and had {calibration or 'none'}: "
+                f"servo {number} ({name}) has {servo.calibration}, not {calibration or 'none'}: "
                 "this is another arm, or it has been calibrated since; record the body again"
             )
         return servo.low, servo.high

@@ -7,6 +7,7 @@ import numpy as np
 
 from ontogeny.hardware.interface import Array, BodySpec
 from ontogeny.hardware.real.body import Safety
+from ontogeny.hardware.safety import SafetyError
 from ontogeny.hardware.servos.bus import Reading
 
 _STRAINING = 0.9
@@ -14,14 +15,6 @@ _STRAINING = 0.9
 _ASTRAY, _LAG_TICKS = 0.12, 9
 """A joint this far [rad] from all of its last few targets is not following them."""
 _STALL_S, _BLIND_S = 0.25, 2.0
-
-
-class SafetyError(Exception):
-    """The arm has been stopped, and holds. `kind` is one word for why."""
-
-    def __init__(self, kind: str, reason: str) -> None:
-        super().__init__(reason)
-        self.kind = kind
 
 
 class Vigilance:
@@ -64,7 +57,7 @@ class Vigilance:
         ):
             if reading.celsius > self._safety.celsius:
                 troubles["heat", name] = (
-                    f"{name} is at {reading.celsius:.0f} C; support the arm, relax it, and let it cool"
+                    f"{name} is at {reading.celsius:.0f} C; relax the arm and let it cool"
                 )
             elif reading.error:
                 troubles["servo", name] = f"{name} says that {reading.error}"

@@ -85,7 +85,7 @@ class FeetechBus:
             self._check(servo, result, errors)
             limit = min(round(load * _FULL), most)
             self._check(servo, *self._sdk.write2ByteTxRx(servo, _TORQUE_LIMIT, limit))
-            # A goal turns the torque on by itself, so it comes after the limit. Speed 0 is no limit.
+            # A goal turns the torque on by itself, so it comes after the limit. Speed 0 is full.
             steps = max(round(speed / STEP), 1)
             self._check(servo, *self._sdk.WritePosEx(servo, self._goal(servo, angle), steps, 0))
             self._check(servo, *self._sdk.write1ByteTxRx(servo, sdk.SMS_STS_TORQUE_ENABLE, 1))

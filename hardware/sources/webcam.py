@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 
 import cv2
 import numpy as np
@@ -16,7 +16,7 @@ SILENCE_S = 3.0
 """A camera that sends nothing for this long is taken to be gone."""
 
 
-def read_webcam(index: int) -> Iterator[tuple[float, Image]]:
+def read_webcam(index: int | str) -> Generator[tuple[float, Image], None, None]:
     """Yield when a frame arrived (`time.monotonic`) and its RGB picture, until the camera stops.
 
     A thread empties the driver's queue, so a slow reader skips frames and never falls behind.
@@ -37,8 +37,8 @@ def read_webcam(index: int) -> Iterator[tuple[float, Image]]:
 
     if not capture.isOpened():
         raise BadInput(
-            f"cannot open webcam {index}; check that it is plugged in, allowed and not in use, "
-            f"or try webcam:{index + 1}"
+            f"cannot open webcam {index}; check that it is plugged in, allowed and not in use"
+            + (f", or try webcam:{index + 1}" if isinstance(index, int) else "")
         )
     capture.set(cv2.CAP_PROP_FRAME_WIDTH, 640)
     capture.set(cv2.CAP_PROP_FRAME_HEIGHT, 480)

@@ -1,0 +1,1 @@
+"""Checking an installation and a body, and recording a physical one."""

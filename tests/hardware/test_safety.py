@@ -1,0 +1,139 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ontogeny.hardware.documents import BadInput
+from ontogeny.hardware.interface import Command, Frame
+from ontogeny.hardware.real.robot import PERIOD, RealRobot
+from ontogeny.hardware.safety import SafetyError
+
+
+def swing(robot, ticks, joint=0, speed=0.75):
+    """Turn one joint steadily, from wherever it was last sent."""
+    robot.observe()
+    targets = robot.act(Command(np.full(6, np.nan))).targets.copy()
+    for _ in range(ticks):
+        robot.observe()
+        targets[joint] += speed * PERIOD
+        robot.act(Command(targets.copy()))
+
+
+def assert_stops_and_holds(bench, since):
+    bench.wait_until(since + 0.2)
+    before = bench.world.joints
+    bench.step()
+    assert np.abs(bench.world.joints - before)[:-1].max() / PERIOD < 0.15
+    bench.wait_until(since + 2)
+    assert np.abs(bench.world.joints - before)[:-1].max() < 0.06
+    assert all(motor.on for motor in bench.motors)
+
+
+def test_nothing_moves_before_it_is_engaged(rig):
+    robot = RealRobot(rig.body, rig.devices)
+    robot.observe()
+    with pytest.raises(RuntimeError, match="agreed"):
+        robot.act(Command(robot.spec.column("rest")))
+    rig.bench.step()
+    assert not any(motor.on for motor in rig.bench.motors)
+
+
+def test_it_starts_slowly_from_where_it_is(rig):
+    bench = rig.bench
+    rest = bench.world.joints
+    bench.held = bench.held + np.array([0.4, -0.2, 0, 0.2, -0.3, 0])
+    bench.wait_until(1)
+    robot, path = RealRobot(rig.body, rig.devices), [bench.world.joints]
+    robot.engage()
+    bench.held = None
+    path += [bench.world.joints for _ in robot.creep_to_rest()]
+    assert np.abs(np.diff(path, axis=0)).max() / PERIOD < 0.4
+    assert np.abs(path[-1] - rest).max() < 0.04
+
+
+def test_it_will_not_start_far_from_its_rest(rig):
+    rig.bench.held = rig.bench.held + np.array([1.0, 0, 0, 0, 0, 0])
+    rig.bench.wait_until(1)
+    with pytest.raises(BadInput, match="joint1 is 57 degrees from its rest"):
+        RealRobot(rig.body, rig.devices).engage()
+    assert not any(motor.on for motor in rig.bench.motors)
+
+
+def test_a_far_command_goes_out_as_one_step(robot):
+    rest = robot.spec.column("rest")
+    sent = robot.act(Command(rest + 9))
+    assert np.allclose(sent.targets - rest, robot.spec.column("max_speed") * PERIOD)
+    assert "speed" in sent.limited
+
+
+def test_sag_is_trimmed_away(robot):
+    rest = robot.spec.column("rest")
+    for _ in range(20):
+        seen = robot.observe()
+        robot.act(Command(rest))
+    assert np.abs(seen.joints - rest)[:-1].max() < 0.004
+
+
+def test_fingers_that_close_on_nothing_feel_nothing(robot):
+    shut = robot.spec.column("rest")
+    shut[-1] = robot.spec.joints[-1].low
+    for _ in range(40):
+        assert not robot.observe().contact.any()
+        robot.act(Command(shut))
+
+
+def freeze_camera(bench):
+    camera = bench.cameras[1]
+    frame = camera.latest()
+    camera.frozen = Frame(frame.time, lambda image=frame.image: image)
+
+
+FAULTS = {
+    "right camera has sent nothing": freeze_camera,
+    "servo 1 does not answer": lambda bench: setattr(bench.wire, "lost", 1.0),
+    "is its cable out": lambda bench: bench.wire.unplug(),
+    "joint2 is at 65 C": lambda bench: setattr(bench.motors[1], "celsius", 65),
+    "joint3 says that it is overloaded": lambda bench: setattr(bench.motors[2], "overloaded", True),
+    "stalled for 0.": lambda bench: bench.wait_until(bench.now() + 0.3),
+}
+
+
+@pytest.mark.parametrize("reason", FAULTS)
+def test_a_fault_stops_the_arm_for_good_and_it_holds(rig, robot, reason):
+    swing(robot, 15)
+    since = rig.bench.now()
+    FAULTS[reason](rig.bench)
+    with pytest.raises(SafetyError, match=reason):
+        swing(robot, 15)
+    assert_stops_and_holds(rig.bench, since)
+    with pytest.raises(SafetyError, match=reason):
+        robot.act(Command(robot.spec.column("rest")))
+
+
+def test_pressing_on_the_table_stops_the_arm_and_eases_off(rig, robot):
+    down = 1 if np.sign(rig.bench._gears[1]) > 0 else -1
+    with pytest.raises(SafetyError, match=r"met something|off its course"):
+        swing(robot, 80, joint=1, speed=down * 0.75)
+    rig.bench.wait_until(rig.bench.now() + 0.5)
+    assert max(abs(motor.load) for motor in rig.bench.motors[:-1]) < 0.4
+
+
+def test_one_wild_reading_and_a_pause_at_rest_stop_nothing(rig, robot):
+    rig.bench.motors[1].celsius = 150
+    robot.observe()
+    rig.bench.motors[1].celsius = 35
+    robot.halt()
+    rig.bench.wait_until(rig.bench.now() + 1)
+    swing(robot, 5)
+    assert robot.observe().joints[0] > robot.spec.joints[0].rest + 0.02
+
+
+def test_swapped_cameras_are_refused(rig):
+    with pytest.raises(BadInput, match="changed places"):
+        RealRobot(rig.body, replace(rig.devices, cameras=rig.devices.cameras[::-1]))
+
+
+def test_an_arm_calibrated_since_is_refused(rig, driver):
+    rig.servos[3].memory[{"feetech": 31, "dynamixel": 20}[driver]] += 1
+    with pytest.raises(BadInput, match=r"servo 3 .* record the body again"):
+        RealRobot(rig.body, rig.devices)
