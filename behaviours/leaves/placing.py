@@ -11,7 +11,7 @@ from ontogeny.behaviours.leaves.reaching import HOVER
 from ontogeny.skills.arrays import UP, Array, length
 from ontogeny.skills.control.grasping import free_spot
 from ontogeny.skills.maps.near_space import Thing
-from ontogeny.skills.tasks.task import SIDES
+from ontogeny.skills.tasks.relations import SIDES
 
 
 class _Placing(GripLeaf):

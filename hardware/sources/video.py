@@ -22,9 +22,14 @@ LONGEST_SIDE = 1280
 _OPTIONS = {"format_whitelist": "mov,mp4,matroska,webm,avi"}
 
 
-def read_video(path: Path) -> Iterator[tuple[float, Image]]:
-    """Yield each frame's time [s] from the first, and its RGB picture as a player shows it."""
-    count, first, last = 0, None, -1.0
+def read_video(
+    path: Path, longest: int = LONGEST_SIDE, gap: float = 0.0
+) -> Iterator[tuple[float, Image]]:
+    """Yield each frame's time [s] from the first, and its RGB picture as a player shows it.
+
+    A frame that comes less than `gap` seconds after the last one yielded is passed over.
+    """
+    count, first, last, due = 0, None, -1.0, 0.0
     try:
         with path.open("rb") as file, av.open(file, "r", container_options=_OPTIONS) as container:
             if not container.streams.video:
@@ -42,7 +47,9 @@ def read_video(path: Path) -> Iterator[tuple[float, Image]]:
                 if last > MAX_SECONDS:
                     raise refuse(path, f"longer than {MAX_SECONDS // 3600} hours")
                 count += 1
-                yield last, _upright(frame, float(stream.sample_aspect_ratio or 1))
+                if last >= due:
+                    due = last + gap
+                    yield last, _upright(frame, float(stream.sample_aspect_ratio or 1), longest)
     except av.FFmpegError as error:
         what = f"damaged after {last:.1f} s" if count else "not a video that can be read"
         raise refuse(path, f"{what} ({error.strerror})") from None
@@ -50,9 +57,9 @@ def read_video(path: Path) -> Iterator[tuple[float, Image]]:
         raise refuse(path, "it holds no frames")
 
 
-def _upright(frame: av.VideoFrame, pixel_aspect: float) -> Image:
+def _upright(frame: av.VideoFrame, pixel_aspect: float, longest: int) -> Image:
     size = np.array([frame.width * pixel_aspect, frame.height])
-    width, height = np.maximum(1, size * min(1, LONGEST_SIDE / size.max())).round().astype(int)
+    width, height = np.maximum(1, size * min(1, longest / size.max())).round().astype(int)
     picture = frame.to_ndarray(
         format="rgb24", width=int(width), height=int(height), interpolation="AREA"
     )

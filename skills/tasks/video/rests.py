@@ -1,0 +1,237 @@
+"""The spells for which objects lay still: where, from when and until when.
+
+An object lies where it was for as long as some of its edges do, however much a hand hides. It has
+gone only once the place is seen without it.
+"""
+
+import itertools
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ontogeny.skills.arrays import Array
+from ontogeny.skills.tasks.video.footage import Footage, Mask, Tones, slopes, unlike
+from ontogeny.skills.tasks.video.outlines import (
+    EDGE,
+    Outline,
+    find_outlines,
+    hull,
+    part_of_more,
+    steepness,
+)
+from ontogeny.skills.tasks.video.person import Person, grown
+
+_LEAST_S = 0.5
+_SOME, _MOST = 0.3, 0.6
+"""Shares of its edges: enough to show that it is still there, and that it is in plain view."""
+_PLAY = np.array(list(itertools.product(range(-2, 3), repeat=2)))
+"""[px] What steadying may leave over, since near things drift more than far ones."""
+_SAMPLES = 120
+_MOST_DOUBT = 0.8
+
+
+@dataclass(frozen=True)
+class Rest:
+    outline: Outline
+    first: int
+    last: int
+    """The first and last frames in which it is seen there."""
+    came: int | None
+    went: int | None
+    """The nearest frames, before and after, that show the place without it."""
+    pixels: Array
+    tones: Tones
+    """Those of its own pixels, with no skin among them."""
+    doubt: float
+    """How unlike an object on a table it is: near 0 for a plain case, 1 for part of a person."""
+
+    @property
+    def centre(self) -> Array:
+        return (self.pixels.min(axis=0) + self.pixels.max(axis=0)) / 2
+
+    @property
+    def size(self) -> float:
+        return float(np.sqrt(len(self.pixels)))
+
+    def covers(self, shape: tuple[int, ...]) -> Mask:
+        mask = np.zeros(shape, bool)
+        mask[tuple(self.pixels.T[::-1].astype(int))] = True
+        return mask
+
+
+def find_rests(footage: Footage, person: Person) -> list[Rest]:
+    """Take the clearest outlines first, and of the others only those that show something new."""
+    rests: list[tuple[Rest, Mask]] = []
+    for outline in sorted(find_outlines(footage, person), key=lambda o: _rank(footage, o)):
+        known = np.zeros_like(outline.mask)
+        for rest, mask in rests:
+            if rest.first <= outline.frame <= rest.last:
+                known |= mask[outline.box]
+        if known[outline.own].mean() < 0.4 and (rest_ := _rest_of(footage, person, outline)):
+            rests.append((rest_, grown(rest_.covers(footage.seen.shape), 1)))
+    return _fused(footage, [rest for rest, _ in rests])
+
+
+def _rank(footage: Footage, outline: Outline) -> float:
+    """Frames far apart may differ by several neighbouring objects, so near ones are preferred."""
+    apart = abs(footage.times[outline.frame] - footage.times[outline.without])
+    whole = 0.15 * np.log(outline.own.sum())
+    return outline.touched - outline.edged - outline.free + 0.1 * np.log(apart) - whole
+
+
+def _rest_of(footage: Footage, person: Person, outline: Outline) -> Rest | None:
+    frame, crops = outline.frame, footage.tones[(slice(None), *outline.box)]
+    if part_of_more(footage.tones[frame], person.skin[frame], outline):
+        return None
+    edges = _Edges(crops[frame], crops[outline.without], outline.mask)
+    if not edges.enough or edges.match(crops[outline.without]) > _MOST:
+        return None
+    rows, columns = _some(outline.own & ~person.skin[outline.without][outline.box])
+    if len(rows) < 10:
+        return None
+    full, empty = crops[frame][rows, columns], crops[outline.without][rows, columns]
+    ends = []
+    for frames in (range(frame - 1, -1, -1), range(frame + 1, len(crops))):
+        end, gone = frame, None
+        for index in frames:
+            match, now = edges.match(crops[index]), crops[index][rows, columns]
+            from_empty = unlike(now, empty)
+            bare = np.mean((from_empty < 1.5) & (from_empty < unlike(now, full) / 2))
+            if bare > (0.4 if match < _SOME else 0.8):
+                gone = index
+                break
+            # After a spell out of sight, a few like edges may be chance.
+            if match > (_SOME if abs(index - end) <= 3 else (_SOME + _MOST) / 2):
+                end = index
+        ends.append((end, gone))
+    (first, came), (last, went) = ends
+    # One that is never let go of is a pause in mid-air, unless the clip begins or ends with it.
+    brief = footage.times[last] - footage.times[first] < _LEAST_S - 0.01
+    if (brief or outline.touched) and first > 0 and last < len(crops) - 1:
+        return None
+    doubt = _doubt(footage, person, outline, first, last)
+    first, last = (_held_still(person, outline, *end) for end in ends)
+    if footage.times[last] - footage.times[first] < _LEAST_S - 0.01 or doubt > _MOST_DOUBT:
+        return None
+    clean = outline.own & ~person.skin[frame][outline.box]
+    return Rest(outline, first, last, came, went, outline.pixels, crops[frame][clean], doubt)
+
+
+def _doubt(footage: Footage, person: Person, outline: Outline, first: int, last: int) -> float:
+    """Add up the ways in which it is like a fold, a gap or a limb. None of them is proof alone."""
+    box, mask = outline.box, outline.mask
+    here, there = footage.tones[outline.frame], footage.tones[outline.without]
+    steep = steepness(slopes(here))
+    own = np.zeros(steep.shape, bool)
+    own[box] = grown(mask, 1)
+    # A person is never as still as the room is.
+    lag = min(footage.frames(0.3), max(last - first, 1))
+    starts = np.linspace(min(first, len(footage.times) - 1 - lag), max(last - lag, 0), 12).astype(
+        int
+    )
+    changes = [
+        steepness(slopes(footage.tones[start].astype(np.float32) - footage.tones[start + lag]))
+        for start in np.unique(starts)
+    ]
+    wobble, noise = (
+        np.percentile([np.percentile(c[edges] / (steep[edges] + 1), 40) for c in changes], 25)
+        for edges in (
+            own & (steep >= np.percentile(steep[own], 70)),
+            steep >= np.percentile(steep, 90),
+        )
+    )
+    clutter = np.median(steepness(slopes(there[box]))[mask]) / (np.percentile(steep, 60) + 1)
+    contrast = np.sqrt(np.median(unlike(here[box][mask], there[box][mask])))
+    smallness = footage.side / 22 / np.sqrt(mask.sum())
+
+    def doublings(ratio: float) -> float:
+        return float(np.log2(np.clip(ratio, 1, 4)))
+
+    return float(
+        (1 - outline.edged)
+        + 0.4 * doublings(wobble / (noise + 0.03))
+        + 0.3 * doublings(clutter)
+        + 0.4 * doublings(smallness)
+        + max(1.3 - contrast, 0)
+        + person.skin[outline.frame][box][mask].mean()
+    )
+
+
+def _held_still(person: Person, outline: Outline, seen: int, gone: int | None) -> int:
+    """Stretch a spell over the frames in which a hand lay still on the place, hiding it."""
+    end = seen
+    for index in range(seen, gone, 1 if gone > seen else -1)[1:] if gone is not None else ():
+        hidden = person.skin[index][outline.box][outline.mask].mean() > 0.25
+        if hidden and person.moving[index][outline.box].mean() < 0.05:
+            end = index
+        elif end != seen:
+            break
+    return end
+
+
+def _some(mask: Mask) -> tuple[Tones, ...]:
+    return tuple(axis[:: max(len(axis) // _SAMPLES, 1)] for axis in np.nonzero(mask))
+
+
+class _Edges:
+    """The edges that an object brings to a place."""
+
+    def __init__(self, crop: Tones, without: Tones, mask: Mask) -> None:
+        gradients = slopes(crop)
+        steep = steepness(gradients)
+        own = (
+            grown(mask, 1) & (steep > EDGE) & (steepness(gradients - slopes(without)) > 0.7 * steep)
+        )
+        self.enough = own.sum() >= 16
+        if not self.enough:
+            return
+        rows, columns = _some(own & (steep >= np.percentile(steep[own], 30)))
+        self._gradients = gradients[rows, columns]
+        self._slack = 0.55 * steep[rows, columns]
+        self._rows = np.clip(rows + _PLAY[:, :1], 0, mask.shape[0] - 1)
+        self._columns = np.clip(columns + _PLAY[:, 1:], 0, mask.shape[1] - 1)
+        along = np.abs(self._gradients).sum(axis=2)
+        upright = along[:, 0] > along[:, 1]
+        # An edge that runs along the way it slides seems to stay, so both ways must match.
+        self._ways = [way for way in (upright, ~upright) if way.mean() > 0.15]
+
+    def match(self, crop: Tones) -> float:
+        same = steepness(slopes(crop)[self._rows, self._columns] - self._gradients) < self._slack
+        return float(np.min([same[:, way].mean(axis=1) for way in self._ways], axis=0).max())
+
+
+def _fused(footage: Footage, rests: list[Rest]) -> list[Rest]:
+    """Join the parts of one object, and the spells before and after it was nudged."""
+    slack, shape = footage.frames(0.7), footage.seen.shape
+    kept: list[Rest] = []
+    for rest in rests:
+        for index, other in enumerate(kept):
+            if _parts_of_one(other, rest, slack, shape):
+                pixels = np.unique(np.vstack([other.pixels, rest.pixels]), axis=0)
+                both = replace(other, pixels=pixels, tones=np.vstack([other.tones, rest.tones]))
+                kept[index] = both
+                break
+            if _nudged(*(pair := sorted((other, rest), key=lambda each: each.first)), shape):
+                end = max(pair, key=lambda each: each.last)
+                kept[index] = replace(
+                    other, first=pair[0].first, came=pair[0].came, last=end.last, went=end.went
+                )
+                break
+        else:
+            kept.append(rest)
+    return sorted(kept, key=lambda rest: rest.first)
+
+
+def _parts_of_one(a: Rest, b: Rest, slack: int, shape: tuple[int, ...]) -> bool:
+    if abs(a.first - b.first) > slack or abs(a.last - b.last) > slack:
+        return False
+    both = a.covers(shape) | b.covers(shape)
+    return bool(both.sum() > 0.8 * hull(both).sum())
+
+
+def _nudged(before: Rest, after: Rest, shape: tuple[int, ...]) -> bool:
+    """Say whether one lies on the other's place, which was never seen empty between the two."""
+    if (before.went or np.inf) <= after.first or (after.came or -1) > before.first:
+        return False
+    shared = (before.covers(shape) & after.covers(shape)).sum()
+    return bool(shared > 0.6 * min(len(before.pixels), len(after.pixels)))
