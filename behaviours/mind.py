@@ -67,6 +67,7 @@ class Mind:
             low=spec.column("low"),
             high=spec.column("high"),
             baseline=spec.baseline,
+            shown=np.array(spec.postures),
         )
         in_order = sorted(spec.markers, key=lambda marker: marker.part)
         self._colours = {f"{marker.colour} marker": marker.colour for marker in in_order}

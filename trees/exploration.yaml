@@ -1,4 +1,4 @@
-description: Babble one posture with the head following the hand, and learn from it.
+description: Learn from the last posture, then babble a new one with the head following the hand.
 root:
   sequence:
     - ask: {what: clear_table}
@@ -6,11 +6,7 @@ root:
         name: first moves
         children:
           - knows: {part: arm}
-          - sequence:
-              - wiggle_arm
-              - learn
-    - selector:
-        name: learn, foreseen or not
-        children:
-          - sequence: [babble, learn]
-          - force_failure: {child: learn}
+          - wiggle_arm
+    - learn
+    - babble
+    - learn

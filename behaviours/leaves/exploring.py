@@ -48,8 +48,12 @@ class WiggleArm(_Exploring):
         moves = wiggles(
             anatomy, anatomy.arm, np.where(anatomy.slides[anatomy.arm], _SLIDE, travels)
         )
-        nearly_shut = 0.75 * anatomy.low[anatomy.grip] + 0.25 * anatomy.rest[anatomy.grip]
-        for joint, position in [*moves, (anatomy.grip, nearly_shut)]:
+        grip = anatomy.grip
+        moves.append((grip, 0.75 * anatomy.low[grip] + 0.25 * anatomy.rest[grip]))
+        if not anatomy.slides[grip]:
+            # A finger that swings takes a third point to show its curve.
+            moves.append((grip, 0.75 * anatomy.high[grip] + 0.25 * anatomy.rest[grip]))
+        for joint, position in moves:
             posture = anatomy.rest.copy()
             posture[joint] = position
             yield from self.arrive([posture], joints, ARM_PACE / 2)

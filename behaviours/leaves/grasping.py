@@ -8,7 +8,7 @@ from ontogeny.behaviours.leaves.moving import ARM_PACE, Eventually, above
 from ontogeny.behaviours.leaves.reaching import HOVER, HandLeaf
 from ontogeny.behaviours.mind import Held
 from ontogeny.skills.arrays import UP, length
-from ontogeny.skills.control import paths
+from ontogeny.skills.control import jaws, paths
 from ontogeny.skills.control.grasping import SLACK, opening
 from ontogeny.skills.maps.near_space import Thing, locate
 
@@ -46,8 +46,9 @@ class GripLeaf(HandLeaf):
         # A closed hand's target lies inside the toy; ramp from where the fingers really are.
         self.send(goal, [grip])
         yield
-        goal[grip] = opening(self.body, mind.anatomy, size + 2 * SLACK)
-        yield from self.follow([goal], [grip], pace=1.0)
+        wide = opening(self.body, mind.anatomy, size + 2 * SLACK)
+        goal = jaws.about_a_toy(self.body, mind.anatomy, goal, wide)
+        yield from self.follow([goal], [*mind.anatomy.arm, grip], pace=1.0)
         mind.situation.held = None
 
     def withdraw(self, size: float, height: float) -> Steps:
@@ -81,8 +82,11 @@ class ServoGrasp(GripLeaf):
         # The fingertips' markers must stay off the table, however low a small toy's centre is.
         height = max(thing.height / 2, float(self.body.known_hand.radii[:2].max()) + 0.006)
         drop = HOVER - (height - thing.height / 2)
+        holding = opening(self.body, mind.anatomy, thing.size)
+        # Fingers that swing come lower as they close.
+        drop += jaws.drift(self.body, mind.anatomy, mind.posture, holding)[2]
         trouble = yield from self._come_down(drop)
-        trouble = trouble or (yield from self._close())
+        trouble = trouble or (yield from self._close(holding))
         if not trouble:
             yield from self.shift_hand(UP * self.lift)
             if self.gripping():
@@ -134,12 +138,16 @@ class ServoGrasp(GripLeaf):
         yield from self.settle(arm)
         return ""
 
-    def _close(self) -> Eventually:
+    def _close(self, holding: float) -> Eventually:
         mind, anatomy = self.mind, self.mind.anatomy
         grip, firm = anatomy.grip, 0
         span = anatomy.high[grip] - anatomy.low[grip]
+        start = mind.posture
+        end = jaws.about_a_toy(self.body, anatomy, start, holding)
         for _ in range(int(span / mind.strides[grip]) + 15):
             self.send(anatomy.low, [grip])
+            coming = mind.commanded[grip] - mind.strides[grip]
+            self.send(jaws.on_the_way(start, end, grip, coming), anatomy.arm)
             yield
             firm = firm + 1 if self.gripping() else 0
             if firm == 3:

@@ -20,17 +20,21 @@ Strategy = Literal["uniform", "goal", "curiosity"]
 _CHOICES = 4
 _WELL_IN_VIEW = 0.8 * np.array([WIDTH / 2, WIDTH * 3 / 8])
 _DRAWS = 200
+_BEYOND_SHOWN = 0.08
 
 
 def wiggles(anatomy: Anatomy, joints: list[int], travels: Array) -> list[tuple[int, float]]:
-    """Return each joint with a position to either side of its rest."""
+    """Return each joint with a position to either side of its rest.
+
+    If a person has shown postures, no joint of the arm goes much beyond where those took it.
+    """
+    low, high, arm = anatomy.low.copy(), anatomy.high.copy(), anatomy.arm
+    if len(anatomy.shown):
+        shown = np.vstack([anatomy.rest[arm], anatomy.shown])
+        low[arm] = np.maximum(low[arm], shown.min(axis=0) - _BEYOND_SHOWN)
+        high[arm] = np.minimum(high[arm], shown.max(axis=0) + _BEYOND_SHOWN)
     return [
-        (
-            joint,
-            float(
-                np.clip(anatomy.rest[joint] + way * travel, anatomy.low[joint], anatomy.high[joint])
-            ),
-        )
+        (joint, float(np.clip(anatomy.rest[joint] + way * travel, low[joint], high[joint])))
         for joint, travel in zip(joints, travels, strict=True)
         for way in (1, -1)
     ]
@@ -98,6 +102,10 @@ def _safe_postures(
     clearance = Clearance(model)
     for _ in range(_DRAWS if draw is _any_posture else _DRAWS // 8):
         goal = draw(model, anatomy, spread, chance)
+        if len(anatomy.shown):
+            # Start between two postures that a person has shown, and stray as trust grows.
+            safe = chance.dirichlet([1, 1]) @ chance.choice(anatomy.shown, 2)
+            goal[anatomy.arm] = safe + trust * (goal[anatomy.arm] - safe)
         goal[anatomy.grip] = chance.uniform(anatomy.low[anatomy.grip], anatomy.high[anatomy.grip])
         goal = np.clip(goal, anatomy.low, anatomy.high)
         if clearance.gaps(goal, 0.0).min() < margin or not _shows_markers(model, goal):

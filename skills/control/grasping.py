@@ -8,7 +8,7 @@ from ontogeny.skills.arrays import UP, Array, length, rotations
 from ontogeny.skills.control.clearance import Clearance
 from ontogeny.skills.control.inverse import facing_jaw, hand_posture
 from ontogeny.skills.maps.first_guess import Anatomy
-from ontogeny.skills.maps.learning import WHOLE
+from ontogeny.skills.maps.learning import WHOLE, finger_shade
 from ontogeny.skills.maps.model import BodyModel
 from ontogeny.skills.maps.near_space import Glimpse, Thing
 
@@ -24,9 +24,11 @@ class OutOfReachError(Exception):
 
 def opening(model: BodyModel, anatomy: Anatomy, gap: float) -> float:
     """Return the gripper position that parts the fingers by `gap` [m], or as wide as they go."""
-    spreads = model.known_hand.spreads
-    position = anatomy.low[anatomy.grip] + gap / length(spreads[0] - spreads[1])
-    return float(min(position, anatomy.high[anatomy.grip]))
+    positions = np.linspace(anatomy.low[anatomy.grip], anatomy.high[anatomy.grip], 16)
+    markers = model.known_hand.opened(positions - model.screws.rest[anatomy.grip])
+    apart = markers[:, 0] - markers[:, 1]
+    widths = (apart - apart[0]) @ apart[0] / length(apart[0])
+    return float(np.interp(gap, np.maximum.accumulate(widths), positions))
 
 
 def plan_hover(
@@ -92,11 +94,18 @@ def marker_errors(model: BodyModel, markers: Sequence[str], glimpse: Glimpse) ->
     predicted, cameras = model.hand_pose(glimpse.posture).markers, model.cameras(glimpse.posture)
     errors = {}
     for index, colour in enumerate(markers):
-        pair, point = glimpse.pair(colour), glimpse.point(model, colour)
-        if pair and point is not None:
-            sizes = [c.radius(point, np.array(b.area)) for c, b in zip(cameras, pair, strict=True)]
-            if min(map(float, sizes)) ** 2 >= WHOLE * model.known_hand.radii[index] ** 2:
-                errors[index] = point - predicted[index]
+        if not (pair := glimpse.pair(colour)):
+            continue
+        pixels, areas = np.array([b.centre for b in pair]), np.array([b.area for b in pair])
+        point = model.triangulate(glimpse.posture, pixels)
+        sizes = np.array([c.radius(point, area) for c, area in zip(cameras, areas, strict=True)])
+        if sizes.min() ** 2 < WHOLE * model.known_hand.radii[index] ** 2:
+            continue
+        if index < 2:
+            own, other = predicted[index], predicted[1 - index]
+            inwards = np.array([camera.project(other) - camera.project(own) for camera in cameras])
+            point = model.triangulate(glimpse.posture, pixels + finger_shade(sizes, areas, inwards))
+        errors[index] = point - predicted[index]
     return errors
 
 

@@ -21,6 +21,7 @@ class Columns:
         """A turn of each joint's axis, and a shift of it."""
         self.positions, self.focals = self._take(2, 3), self._take(2)
         self.spreads = self._take(MARKERS, 3)
+        self.bends = self._take(len(model.hand.bends) if model.hand else 0, MARKERS, 3)
         self.warp = self._take(model.hand.residual.weights.size if model.hand else 0)
         self.toys = self._take(toys, 3)
         self.eras = self._take(len(model.past) + 1, joints + 6 + 3 * MARKERS)
@@ -80,6 +81,7 @@ class Estimate:
             weights = hand.residual.weights + step[columns.warp].reshape(-1, 3)
             spreads = hand.spreads + step[columns.spreads]
             hand = replace(hand, spreads=spreads, residual=replace(hand.residual, weights=weights))
+            hand = replace(hand, bends=hand.bends + step[columns.bends])
         *past, present = (
             replace(
                 era,
@@ -130,6 +132,8 @@ class Estimate:
             yield rows, own, _sway(arm, link, travel[:, joint], rigid)
         yield rows, columns.markers[era, marker], arm.turn
         yield rows, columns.spreads[marker], arm.turn * travel[:, hand.grip, None, None]
+        for own, power in zip(columns.bends, hand.powers(travel[:, hand.grip]).T, strict=True):
+            yield rows, own[marker], arm.turn * power[:, None, None]
         warp = np.eye(3)[:, None] * features[:, None, :, None]
         yield rows, columns.warp, warp.reshape(len(features), 3, -1)
 

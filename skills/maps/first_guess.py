@@ -3,7 +3,7 @@
 From random axes the adjustment finds the body one time in three; from these, nearly always.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -36,6 +36,8 @@ class Anatomy:
     low: Array
     high: Array
     baseline: float
+    shown: Array = field(default_factory=lambda: np.empty((0, 0)))
+    """(posture, arm joint): safe postures, if a person has shown any by hand."""
 
     def moved(self, postures: Array, group: list[int]) -> np.ndarray:
         """Return (row, joint of the group): whether the joint has left its rest."""
@@ -101,7 +103,11 @@ def guess_arm(model: BodyModel, anatomy: Anatomy, sightings: Sightings) -> BodyM
         else:
             axes[joint], points[joint] = _hinge(start, end, travel)
     residual = Residual.none(len(anatomy.arm), GIVES[0])
-    hand = Hand(tuple(anatomy.arm), anatomy.grip, markers, spreads, np.zeros(MARKERS), residual)
+    radii, bends = (
+        np.zeros(MARKERS),
+        np.zeros((0 if anatomy.slides[anatomy.grip] else 2, MARKERS, 3)),
+    )
+    hand = Hand(tuple(anatomy.arm), anatomy.grip, markers, spreads, radii, residual, bends)
     return replace(model, screws=replace(model.screws, axes=axes, points=points), hand=hand)
 
 

@@ -64,6 +64,19 @@ class Hand:
     """How far each marker moves for a unit of the gripper's joint."""
     radii: Array
     residual: Residual
+    bends: Array
+    """(power, marker, 3): the same for its square and its cube, if it is a hinge; else empty."""
+
+    def powers(self, opened: Array) -> Array:
+        """Return (..., power): what multiplies `bends`."""
+        return opened[..., None] ** np.arange(2, 2 + len(self.bends))
+
+    def opened(self, travel: Array) -> Array:
+        """Return (..., marker, 3): the markers with the gripper this far from its rest."""
+        straight = self.markers + travel[..., None, None] * self.spreads
+        if not len(self.bends):
+            return straight
+        return straight + np.einsum("...p,pmx->...mx", self.powers(travel), self.bends)
 
 
 @dataclass(frozen=True)
@@ -149,9 +162,8 @@ class BodyModel:
         hand = self.known_hand
         arm = self.screws.carry(posture, hand.chain)
         travel = posture - self.screws.rest
-        opened = travel[..., hand.grip, None, None]
         shift = arm.shift + hand.residual.features(travel[..., hand.chain]) @ hand.residual.weights
-        markers = (hand.markers + opened * hand.spreads) @ np.swapaxes(arm.turn, -1, -2)
+        markers = hand.opened(travel[..., hand.grip]) @ np.swapaxes(arm.turn, -1, -2)
         approach, jaw = self._hand_axes
         return HandPose(arm, markers + shift[..., None, :], arm.turn @ approach, arm.turn @ jaw)
 
@@ -196,6 +208,7 @@ class BodyModel:
             self.hand,
             markers=point(self.hand.markers),
             spreads=self.hand.spreads @ rotation,
+            bends=self.hand.bends @ rotation,
             residual=replace(self.hand.residual, weights=self.hand.residual.weights @ rotation),
         )
         past = tuple(
