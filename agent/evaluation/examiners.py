@@ -41,16 +41,19 @@ class Examiner:
         return {"toy": self.toy}
 
     def watch(self, notes: Notes) -> None:
-        anatomy = self.being.mind.anatomy
-        grip = float(self.being.command.targets[anatomy.grip])
+        grip = float(self.being.command.targets[self.being.mind.anatomy.grip])
         if grip > self._grip:
             self._shut = False
-        elif not self._shut and (grip <= anatomy.low[anatomy.grip] or self.referee.pinching()):
+        elif grip < self._grip and not self._shut and self._closed(grip):
             self._shut, self.closings = True, self.closings + 1
         self._grip = grip
         for kind, details in notes:
             self.toy = self.toy or details.get("toy")
             self.noted(kind, details)
+
+    def _closed(self, grip: float) -> bool:
+        anatomy = self.being.mind.anatomy
+        return bool(grip <= anatomy.low[anatomy.grip] or self.referee.pinching())
 
     def noted(self, kind: str, details: dict[str, Any]) -> None:
         """Take in something that the robot says has just happened."""

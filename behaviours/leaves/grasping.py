@@ -11,6 +11,7 @@ from ontogeny.skills.arrays import UP, length
 from ontogeny.skills.control import jaws, paths
 from ontogeny.skills.control.grasping import SLACK, opening
 from ontogeny.skills.maps.near_space import Thing, locate
+from ontogeny.skills.tasks.affordances import Affordances, Question
 
 TOUCH = 1.0
 """[N] A finger that feels more than this is touching something."""
@@ -38,6 +39,11 @@ class GripLeaf(HandLeaf):
             situation.held = None
             raise Failure(f"the {held.colour} toy slipped out of the hand")
         return held
+
+    def learn_of(self, thing: Thing, question: Question, answer: bool) -> None:
+        """Note what a try has shown about things of its kind."""
+        if self.mind.learning.arm and thing.whole:
+            Affordances(self.mind.brain.extras).note(thing, question, "tried", answer)
 
     def open_hand(self, size: float) -> Steps:
         """Part the fingers enough to clear a toy of a size [m]."""
@@ -90,10 +96,12 @@ class ServoGrasp(GripLeaf):
         if not trouble:
             yield from self.shift_hand(UP * self.lift)
             if self.gripping():
+                self.learn_of(thing, "grasp_above", True)
                 mind.situation.held = Held(target, thing, height)
                 mind.situation.near.things.pop(target, None)
                 return
             trouble, drop = "it slipped as it was lifted", 0.0
+        self.learn_of(thing, "grasp_above", False)
         yield from self.withdraw(thing.size, drop)
         yield from self.rest_arm()
         mind.situation.near.things.pop(target, None)

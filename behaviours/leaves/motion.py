@@ -87,10 +87,12 @@ class MovingLeaf(Leaf):
         mind = self.mind
         arm = [joint for joint in joints if joint in mind.anatomy.arm]
         start, sent = mind.observation.joints, [mind.commanded] * _LAG
+        moved = np.zeros(len(start))
         for posture in postures:
-            asked, moved = sent[-_LAG] - start, mind.observation.joints - start
+            asked = sent[-_LAG] - start
+            moved = np.maximum(moved, np.abs(mind.observation.joints - start))
             for joint in arm:
-                if abs(asked[joint]) > _UNHEEDED and abs(moved[joint]) < _UNHEEDED / 10:
+                if abs(asked[joint]) > _UNHEEDED and moved[joint] < _UNHEEDED / 10:
                     yield from self._try_joint(joint, -np.sign(asked[joint]))
             sent.append(posture)
             self.send(posture, joints)

@@ -89,8 +89,10 @@ def _crowding(model: BodyModel, toy: Thing, jaws: Array, others: Sequence[Thing]
     return depth
 
 
-def marker_errors(model: BodyModel, markers: Sequence[str], glimpse: Glimpse) -> dict[int, Array]:
-    """Return seen minus predicted position [m] for each marker that both eyes see whole."""
+def marker_errors(
+    model: BodyModel, markers: Sequence[str], glimpse: Glimpse, share: float = WHOLE
+) -> dict[int, Array]:
+    """Return seen minus predicted position [m] for each marker that shows `share` of its area."""
     predicted, cameras = model.hand_pose(glimpse.posture).markers, model.cameras(glimpse.posture)
     errors = {}
     for index, colour in enumerate(markers):
@@ -99,7 +101,7 @@ def marker_errors(model: BodyModel, markers: Sequence[str], glimpse: Glimpse) ->
         pixels, areas = np.array([b.centre for b in pair]), np.array([b.area for b in pair])
         point = model.triangulate(glimpse.posture, pixels)
         sizes = np.array([c.radius(point, area) for c, area in zip(cameras, areas, strict=True)])
-        if sizes.min() ** 2 < WHOLE * model.known_hand.radii[index] ** 2:
+        if sizes.min() ** 2 < share * model.known_hand.radii[index] ** 2:
             continue
         if index < 2:
             own, other = predicted[index], predicted[1 - index]
@@ -111,7 +113,7 @@ def marker_errors(model: BodyModel, markers: Sequence[str], glimpse: Glimpse) ->
 
 def hand_error(model: BodyModel, markers: Sequence[str], glimpse: Glimpse) -> Array | None:
     """Return how far [m] the grasp point is seen to be from where the model puts it."""
-    errors = marker_errors(model, markers, glimpse)
+    errors = marker_errors(model, markers, glimpse) or marker_errors(model, markers, glimpse, 0.65)
     if not errors:
         return None
     # The wrist's marker is far from the grasp point, so a turned hand misleads it more.

@@ -68,23 +68,47 @@ def locate(model: BodyModel, colour: str, glimpses: Sequence[Glimpse]) -> Thing 
         for glimpse in glimpses
         if (pair := glimpse.pair(colour))
     ]
-    return _make_out([view for pair in pairs for view in pair]) if pairs else None
+    if not pairs:
+        return None
+    # Whatever hides part of a toy hides more of it from one eye than from the other.
+    alike = [pair for pair in pairs if np.ptp(np.log(_angular_sizes(pair))) < _ALIKE]
+    if views := [view for pair in alike for view in pair]:
+        return _make_out(views)
+    clearest = max((view for pair in pairs for view in pair), key=lambda view: view[1].area)
+    return replace(_on_table([clearest], height=0.03), whole=False)
 
 
-def _make_out(views: Sequence[tuple[Camera, Blob]]) -> Thing:
+Views = Sequence[tuple[Camera, Blob]]
+
+
+def _angular_sizes(views: Views) -> list[Array]:
+    return [c.radius(c.position + c.rays(blob.centre), np.array(blob.area)) for c, blob in views]
+
+
+def _make_out(views: Views) -> Thing:
     origins = np.array([camera.position for camera, _ in views])
     rays = np.array([camera.rays(blob.centre) for camera, blob in views])
     centre = nearest_to_rays(origins, rays)
     form = recognise(centre, views)
-    # Whatever hides part of a toy hides more of it from one eye than from the other.
-    sizes = np.array([camera.radius(centre, np.array(blob.area)) for camera, blob in views])
-    alike = np.abs(np.log(sizes[::2] / sizes[1::2])).max() < _ALIKE
-    thing = Thing(centre, form.shape, form.size, form.yaw, bool(form.misfit < HIDDEN and alike))
+    thing = Thing(centre, form.shape, form.size, form.yaw, form.misfit < HIDDEN)
     if thing.whole and abs(centre[2] - thing.height / 2) < _ON_TABLE:
         # The table tells distance better than eyes so close together can.
-        distances = (thing.height / 2 - origins[:, 2:]) / rays[:, 2:]
-        thing = replace(thing, centre=(origins + distances * rays).mean(axis=0))
+        return replace(thing, centre=_at_height(views, thing.height / 2))
     return thing
+
+
+def _on_table(views: Views, height: float) -> Thing:
+    """Make out a toy that only one eye sees well, taking it to stand on the table."""
+    for _ in range(2):
+        form = recognise(_at_height(views, height / 2), views)
+        height = form.size
+    return Thing(_at_height(views, height / 2), form.shape, form.size, form.yaw)
+
+
+def _at_height(views: Views, z: float) -> Array:
+    origins = np.array([camera.position for camera, _ in views])
+    rays = np.array([camera.rays(blob.centre) for camera, blob in views])
+    return (origins + (z - origins[:, 2:]) / rays[:, 2:] * rays).mean(axis=0)
 
 
 class NearSpace:
