@@ -171,11 +171,21 @@ class BodyModel:
     def limbs(self) -> tuple[int, int]:
         """The places in the arm's chain at which the upper arm and the forearm start.
 
-        They are the two longest spans between the points of successive joints.
+        They are the two longest spans between the points of successive joints, but for the hand's.
         """
         spans = np.diff(self.screws.points[list(self.known_hand.chain)], axis=0)
+        spans = spans if self._roll is None or len(spans) < 3 else spans[:-1]
         upper, fore = sorted(np.linalg.norm(spans, axis=1).argsort()[-2:])
         return int(upper), int(fore)
+
+    @cached_property
+    def _roll(self) -> Array | None:
+        """The last joint's axis, towards the fingers, if that joint rolls the hand."""
+        before, last = self.known_hand.chain[-2:]
+        tips = self.known_hand.markers[:2].mean(axis=0)
+        along = self.screws.axes[last] @ normalised(tips - self.screws.points[before])
+        rolls = abs(along) > 0.75 and not self.screws.slides[last]
+        return np.sign(along) * self.screws.axes[last] if rolls else None
 
     def limb_directions(self, posture: Array) -> tuple[Array, Array]:
         """Return the unit directions from shoulder to elbow, and from elbow to wrist."""
@@ -187,6 +197,8 @@ class BodyModel:
     def _hand_axes(self) -> tuple[Array, Array]:
         hand = self.known_hand
         jaw = normalised(hand.markers[0] - hand.markers[1])
+        if self._roll is not None:
+            return self._roll, across(jaw, self._roll)
         wrist = self.screws.points[hand.chain[self.limbs[1] + 1]]
         return across(hand.markers[:2].mean(axis=0) - wrist, jaw), jaw
 
