@@ -77,16 +77,18 @@ class Demonstrator:
         if not self.live:
             self._motion = self._read_motion()
         if self._motion is None:
-            next(self._pictures())
+            index = watching.webcam
+            self._source = video.read_video(self._path) if index is None else read_webcam(index)
+            self._first = next(self._source)
             self._tracker = self._open_tracker()
 
     def moments(self) -> Iterator[Moment]:
-        """Yield one for each frame, with times [s] from the source's first."""
+        """Yield one for each frame, once, with times [s] from the source's first."""
         for moment in self._recorded(self._motion) if self._motion else self._filmed():
             self.frames += 1
             self.frames_tracked += moment.sighting.arm is not None
             yield moment
-        if not self.frames:
+        if not self.frames and not self.live:
             raise refuse(self._path, f"it ends before --start {self._watching.start:g}")
 
     def _read_motion(self) -> Motion | None:
@@ -141,10 +143,12 @@ class Demonstrator:
             yield Moment(sighting, waiting.popleft())
 
     def _pictures(self) -> Iterator[tuple[float, Image]]:
-        if (index := self._watching.webcam) is None:
-            yield from video.read_video(self._path)
+        source = self._source
+        del self._source  # so that the file or camera closes with this generator
+        if not self.live:
+            yield from itertools.chain([self._first], source)
             return
-        for count, (arrived, picture) in enumerate(read_webcam(index)):
+        for count, (arrived, picture) in enumerate(source):
             self.epoch = self.epoch if count else arrived
             yield arrived - self.epoch, picture
 
@@ -172,7 +176,7 @@ class Demonstrator:
         if watching.background:
             frames = itertools.islice(video.read_video(watching.background), 0, None, 3)
             room = [picture for _, picture in itertools.islice(frames, _ROOM_FRAMES)]
-            if room[0].shape != next(self._pictures())[1].shape:
+            if room[0].shape != self._first[1].shape:
                 raise refuse(watching.background, "its pictures are not the size of the source's")
         else:
             self._announce(f"The first {LEARNING_S:g} s must show the room with nobody in it.")

@@ -76,7 +76,7 @@ class Imitator:
         setup = Setup(inputs=inputs, scene=scene).under(imitation.setup)
         self.player = player = Player(imitation.tree, setup, registry, run)
         assert player.being
-        self.being, self.status = player.being, "running"
+        self.being, self.status, self.reason = player.being, "running", ""
         self._answers, self._run = imitation.tree != TREE, run
         self._bound_by = ""
         self.recognised: Counter[str] = Counter()
@@ -110,7 +110,7 @@ class Imitator:
         finally:
             self.player.close()
         if self._run:
-            self._run.log.end_trial(self.status != "failure", {}, None, self.player.tree.reason)
+            self._run.log.end_trial(self.status != "failure", {}, None, self.reason)
 
     def _finish(self, end: float) -> Iterator[Row]:
         """Give a tree that answers a person the time to do so after they have gone."""
@@ -126,7 +126,7 @@ class Imitator:
         done = np.array(limbs(self.being))
         if self.status == "running":
             self.being.mind.shown_arm = moment.sighting.arm
-            self.status = self.player.tick()
+            self.status, self.reason = self.player.tick(), self.player.tree.reason
         return Row(now, moment, done, self._bound_by, time.monotonic())
 
     def _listen(self, notes: Notes) -> None:

@@ -13,12 +13,13 @@ from ontogeny.agent.runs.folder import Run
 from ontogeny.agent.runtime.signals import Stopped, stop_on_signals
 from ontogeny.agent.teaching.account import Account
 from ontogeny.agent.teaching.demonstrator import Demonstrator
-from ontogeny.agent.teaching.imitate import Imitation, Imitator, Row
+from ontogeny.agent.teaching.imitate import SCENE, TREE, Imitation, Imitator, Row
 from ontogeny.agent.teaching.pacing import ticks
 from ontogeny.agent.teaching.side_by_side import WIDTH, SideBySide
 from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.library import Library
 from ontogeny.hardware.documents import BadInput
+from ontogeny.hardware.documents.files import portable
 from ontogeny.hardware.sources.video import video_writer
 from ontogeny.skills.people.gesture import Gesture
 
@@ -64,11 +65,12 @@ def imitate(
     brain, live = imitator.player.brain, demonstrator.live
     assert brain
     announce(f"Imitating with the brain of {brain.source}." + " Ctrl-C stops." * live)
-    account, stopped = Account(announce), False
+    account, stopped = Account(announce if imitation.tree == TREE else lambda _: None), False
     with stop_on_signals(), ExitStack() as stack:
         if keep.run:
-            arguments, seed = imitation.model_dump(mode="json"), imitation.setup.seed
+            arguments, seed = _findable(imitation), imitation.setup.seed
             run = Run.create(keep.run, "imitate", seed, arguments, None, plugins, brain)
+            imitation = Imitation.model_validate(arguments)
             imitator = Imitator(imitation, plugins, stack.enter_context(run))
         imitator.player.on_say = announce
         rows = imitator.follow(stack.enter_context(closing(ticks(demonstrator))), live)
@@ -89,7 +91,7 @@ def imitate(
         "source": imitation.watching.source,
         "brain": brain.source,
         "status": "stopped" if stopped else imitator.status.replace("running", "success"),
-        "reason": imitator.player.tree.reason,
+        "reason": imitator.reason,
         "frames": demonstrator.frames,
         "frames_tracked": demonstrator.frames_tracked,
         **account.summary(imitation.metric, imitator.arm_map.lengths),
@@ -102,6 +104,17 @@ def imitate(
             Library(imitation.library).save(keep.gesture, gesture, about, keep.replace)
         )
     return result | {"wall_s": round(time.perf_counter() - started, 3)}
+
+
+def _findable(imitation: Imitation) -> dict[str, Any]:
+    """Describe an imitation for a run's manifest, with files that are found from any folder."""
+    about = imitation.model_dump(mode="json", exclude_unset=True)
+    for key in ("source", "models", "background"):
+        if (name := about["watching"].get(key)) and Path(name).exists():
+            about["watching"][key] = str(Path(name).absolute())
+    about["setup"]["scene"] = portable(imitation.setup.scene or SCENE, "ontogeny.scenes")
+    tree = portable(imitation.tree, "ontogeny.trees")
+    return about | {"tree": tree, "library": str(imitation.library.absolute())}
 
 
 def _filmed(

@@ -21,7 +21,7 @@ from ontogeny.skills.people.gesture import Gesture
 from ontogeny.skills.people.tracker import NetworkTracker
 from ontogeny.skills.people.viewpoint import Viewpoint
 
-given = options(__doc__, seed=100, rounds=4, trials=25)
+given = options(__doc__, seed=200, rounds=4, trials=25)
 networks = BlazePose(*pose_models("full", given.models, print))
 rng = np.random.default_rng(given.seed)
 

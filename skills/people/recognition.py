@@ -19,16 +19,13 @@ Feel = Callable[[Array], Array]
 
 PAUSE_S = 0.6
 """A gesture ends when the arm has rested, or been out of sight, for this long."""
-ACCEPT = 0.29
-"""The largest doubt with which a gesture is named."""
 
 _STEP = 0.2
 _AXES = np.array([0.55, 0.8, 1.1] * 2)  # a camera is least sure of depth, and surest of height
 _PLACE, _HEADING = 0.12, 0.25  # the weights, beside a path's shape, of where it is and which way
 _WARP = 0.022
 _SAME_PHASE = 0.3
-_RIVAL_AT_MOST = 0.53
-_CLEAR_LEAD = 0.82
+_TOLERANCE, _RIVAL_AT_MOST, _CLEAR_LEAD = 0.213, 0.7, 0.85
 _FEWEST, _MOST = 4, 400
 _STARTS = 6
 
@@ -39,6 +36,7 @@ class Match:
     """None if it is like no gesture, or too like two."""
     nearest: str
     doubt: float
+    """Its distance from the nearest, over what can be tolerated: above 1 it is unknown."""
     start: float
     end: float
 
@@ -95,6 +93,16 @@ class _Shape:
         unequal = 1 + 0.3 * float(np.log(long.length / short.length))
         # Large movements are seen, and done again, with larger errors.
         return mean * unequal / (long.spread * short.spread / 0.45) ** 0.25
+
+    def tolerance(self, other: _Shape, rival: float) -> float:
+        """Return the distance within which two paths are one gesture, given the runner-up's.
+
+        An intricate path is unlikely to be met by chance, so it is allowed more. The powers were
+        fitted to rendered performances, separate from those of the benchmark.
+        """
+        intricacy = min(self.length, other.length, 60) / np.sqrt(self.spread * other.spread)
+        unequal = max(self.spread / other.spread, other.spread / self.spread)
+        return float(_TOLERANCE * np.sqrt(rival) * intricacy**0.25 / unequal**0.4)
 
 
 class Recogniser:
@@ -158,8 +166,8 @@ class Recogniser:
         ranked = sorted((shape.distance(taught), name) for name, taught in self._taught.items())
         distance, nearest = ranked[0]
         rival = min(ranked[1][0] if len(ranked) > 1 else np.inf, _RIVAL_AT_MOST)
-        doubt = distance * float(np.sqrt(distance / max(rival, 1e-9)))
-        clear = doubt <= ACCEPT and distance <= _CLEAR_LEAD * rival
+        doubt = distance / max(shape.tolerance(self._taught[nearest], rival), 1e-9)
+        clear = doubt <= 1 and distance <= _CLEAR_LEAD * rival
         times = self._path.times
         return Match(nearest if clear else None, nearest, doubt, times[first + 1], times[last])
 
