@@ -21,8 +21,10 @@ from ontogeny.skills.maps.model import BodyModel
 from ontogeny.skills.maps.near_space import Glimpse, NearSpace, Thing
 from ontogeny.skills.maps.sightings import MARKERS
 from ontogeny.skills.people.pose import ArmPose
-from ontogeny.skills.vision.blobs import Palette
-from ontogeny.skills.vision.radiometric import expected_looks, name_patches
+from ontogeny.skills.tasks.events import Demonstration
+from ontogeny.skills.vision.blobs import Blob, Palette
+from ontogeny.skills.vision.finder import Finder
+from ontogeny.skills.vision.radiometric import Look, expected_looks, name_patches
 
 _REMEMBERED = 60
 """Ticks of encoder readings kept, to pair with late frames."""
@@ -49,6 +51,10 @@ class Situation:
     """Where the hand was last seen, less where the model put it [m]."""
     window: Array = field(default_factory=lambda: np.zeros((2, 2)))
     """The centre of gaze in each image [px]: its middle, unless the cameras are fixed."""
+    finder: Finder | None = None
+    """What finds the objects that have no listed colour."""
+    shown: Demonstration | None = None
+    """The task last watched."""
     imitation: tuple[list[Array], list[Array]] = field(default_factory=lambda: ([], []))
     """The limb directions shown at each tick of the last imitation, and the robot's own."""
 
@@ -116,11 +122,18 @@ class Mind:
         time, model = self.frame_time, self.brain.model
         posture = min(self._recent, key=lambda past: abs(past[0] - time))[1]
         looks = expected_looks(model, posture) if model and model.hand else [None, None]
-        blobs = tuple(
-            name_patches(self._palette.find(frame.image), self._colours, look)
-            for frame, look in zip(self.observation.frames, looks, strict=True)
-        )
+        blobs = tuple(self._see(eye, posture, look) for eye, look in enumerate(looks))
         return Glimpse(time, posture, blobs)
+
+    def _see(self, eye: int, posture: Array, markers: Look | None) -> dict[str, Blob]:
+        image, objects = self.observation.frames[eye].image, dict[str, Blob]()
+        if (finder := self.situation.finder) and (model := self.brain.model):
+            places = {name: thing.centre for name, thing in self.situation.near.things.items()}
+            if self.situation.held:
+                places[self.situation.held.colour] = model.hand_pose(posture).grasp_point
+            camera = model.cameras(posture)[eye]
+            objects, image = finder.find(image, {n: camera.project(at) for n, at in places.items()})
+        return name_patches(self._palette.find(image), self._colours, markers) | objects
 
     @property
     def looked(self) -> bool:

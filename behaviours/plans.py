@@ -12,8 +12,8 @@ ROUNDS = 4
 _GRIPS = {"above": "from above", "side": "from the side"}
 
 
-def plan(task: Task, looks: str | None = None) -> dict[str, Any]:
-    """Return a tree document. `looks` names the file that says how its objects look."""
+def plan(task: Task, looks: str | dict[str, Any] | None = None) -> dict[str, Any]:
+    """Return a tree document. `looks` says how its objects look, or names the file that does."""
     found = {"names": task.objects} | ({"looks": looks} if looks else {})
     places = dict.fromkeys(name for goal in task.goals if (name := _began(goal)))
     steps = [_subtree(task, index) for index in range(len(task.goals))]

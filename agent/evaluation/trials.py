@@ -13,7 +13,7 @@ from ontogeny.agent.runtime.settings import Settings
 from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.documents import override
-from ontogeny.hardware.sim.scene import load_scene
+from ontogeny.hardware.sim.scene import Scene, load_scene
 from ontogeny.skills.chance import Streams
 
 SCENES = {
@@ -34,13 +34,13 @@ class Evaluation:
         skill: str,
         seed: int,
         settings: Settings | None = None,
-        scene: str | Path | None = None,
+        scene: str | Path | Scene | None = None,
         inputs: dict[str, Any] | None = None,
         plugins: Sequence[str | Path] = (),
     ) -> None:
         frozen = override(settings or Settings(), {"learning.head": False, "learning.arm": False})
         self._skill, self._inputs = skill, inputs or {}
-        self._scene = load_scene(scene or SCENES[skill])
+        self._scene = scene if isinstance(scene, Scene) else load_scene(scene or SCENES[skill])
         self._registry, self._chance = Registry(plugins), Streams(seed)("questions")
         self.being = Being.raised(brain, seed, frozen, plugins=self._registry.modules)
         self.agent = Agent(self.being)

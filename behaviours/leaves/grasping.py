@@ -85,10 +85,12 @@ class ServoGrasp(GripLeaf):
         thing = yield from self._approach()
         self.report("attempts", self.context.measures.get("attempts", 0) + 1)
 
-        # The fingertips' markers must stay off the table, however low a small toy's centre is.
-        height = max(thing.height / 2, float(self.body.known_hand.radii[:2].max()) + 0.006)
-        drop = HOVER - (height - thing.height / 2)
         holding = opening(self.body, mind.anatomy, thing.size)
+        # The fingertips' markers must stay off the table, however low a small toy's centre is.
+        height = max(
+            thing.height / 2, jaws.depth(self.body, mind.anatomy, mind.posture, holding) + 0.006
+        )
+        drop = HOVER - (height - thing.height / 2)
         # Fingers that swing come lower as they close.
         drop += jaws.drift(self.body, mind.anatomy, mind.posture, holding)[2]
         trouble = yield from self._come_down(drop)

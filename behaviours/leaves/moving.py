@@ -57,8 +57,10 @@ class RobotLeaf(MovingLeaf):
         If it does not show whole, the arm gets out of the way: to rest, and then elsewhere.
         """
         mind, near = self.mind, self.mind.situation.near
-        if colour not in mind.spec.hues:
-            known = ", ".join(mind.spec.hues)
+        finder = mind.situation.finder
+        names = [*mind.spec.hues, *(finder.looks if finder else ())]
+        if colour not in names:
+            known = ", ".join(names)
             raise Failure(f"toys go by their colours, and '{colour}' is not one of {known}")
         seen = yield from self.glance_at(colour)
         for make_way in (self.rest_arm, self._hand_aside):

@@ -14,7 +14,9 @@ from ontogeny.skills.maps.near_space import Thing
 from ontogeny.skills.tasks.relations import SIDES
 
 
-class _Placing(GripLeaf):
+class Place(GripLeaf):
+    """Set the held toy down, and look whether it stayed. With no place given, on any free spot."""
+
     measures = ("error_mm",)
     on: str | None = Input("On top of the toy or mat of this colour.", default=None)
     at: list[float] | None = Input("At x and y [m]: forward and left of the robot.", default=None)
@@ -51,10 +53,6 @@ class _Placing(GripLeaf):
         if error > self.within_mm:
             raise Failure(f"the {colour} toy is {error:.0f} mm from where it should be")
 
-
-class Place(_Placing):
-    """Set the held toy down, and look whether it stayed. With no place given, on any free spot."""
-
     def run(self) -> Steps:
         mind, near = self.mind, self.mind.situation.near
         held = self.keep_hold()
@@ -75,6 +73,8 @@ class Place(_Placing):
         if not seen or not seen.whole:
             yield from self.rest_arm()
             seen = yield from self.find(colour)
+        if self.on and (base := near.things.get(self.on)) and seen.whole:
+            self.learn_of(base, "supports", seen.stands_on(base))
         self.judge(colour, seen, goal)
 
     def _clear_destination(self, colour: str, toy: Thing) -> Eventually:
@@ -88,17 +88,3 @@ class Place(_Placing):
             if other.top > goal[2] - toy.height / 4 and apart < (toy.size + other.size) / 2:
                 raise Failure(f"the {name} toy is in the place meant for {colour}")
         return goal
-
-
-class IsPlaced(_Placing):
-    """Succeed if a toy is in a place, as the robot last saw things."""
-
-    toy: str = Input("Its colour.")
-
-    def run(self) -> Steps:
-        colour = self.toy
-        toy = self.mind.situation.near.things.get(colour) or (yield from self.find(colour))
-        goal = yield from self.destination(colour, toy)
-        if goal is None:
-            raise Failure(f"say where {colour} should be: on, at, or {', '.join(SIDES)}")
-        self.judge(colour, toy, goal)

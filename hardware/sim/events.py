@@ -41,7 +41,7 @@ class Happenings:
     def _watch_hand(self) -> None:
         world, before = self._world, self._handled
         hand = world.grasp_point()
-        solids = [name for name, piece in world.pieces.items() if piece.shape != "mat"]
+        solids = [name for name, piece in world.pieces.items() if not piece.flat]
         toy = min(solids, key=lambda c: np.linalg.norm(world.toy_centre(c) - hand), default=None)
         if toy is None:
             return
@@ -68,5 +68,7 @@ class Happenings:
         elif toy in world.pieces:
             taken = [world.toy_centre(colour) for colour in world.pieces]
             area = self._scene.area or world.body.play_area
-            x, y = event.to or free_spots(1, area, taken, self._scene.spacing, self._chance)[0]
+            trays = [piece for piece in world.pieces.values() if piece.shape == "tray"]
+            spacing = self._scene.spacing
+            x, y = event.to or free_spots(1, area, taken, spacing, self._chance, trays)[0]
             world.put_toy(toy, np.array([x, y, world.pieces[toy].height / 2]))

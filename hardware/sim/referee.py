@@ -8,6 +8,7 @@ from ontogeny.hardware.interface import Array
 from ontogeny.hardware.sim import scripts
 from ontogeny.hardware.sim.caregiver import SimulatedCaregiver
 from ontogeny.hardware.sim.routines import Stance
+from ontogeny.hardware.sim.scene import FLAT
 
 REFERENCE_WIDTH = 320
 """Pixel errors are given for an image this wide, whatever the camera's resolution."""
@@ -28,7 +29,7 @@ class Referee:
         """Return the toys that the scene has for grasping."""
         toys = self._caregiver.scene.toys
         covered = [self.goal(), *(toy.on for toy in toys.values())]
-        return [name for name, toy in toys.items() if toy.shape != "mat" and name not in covered]
+        return [name for name, toy in toys.items() if toy.shape not in FLAT and name not in covered]
 
     def goal(self) -> str | None:
         """Return what a grasped toy should be put on."""
@@ -102,19 +103,22 @@ class Referee:
 
     def _goal_error(self, move: scripts.Move, script: scripts.Script) -> float:
         now, pieces = self.objects(), self._world.pieces
-        if move.toy not in now or (move.other and move.other not in now):
+        if not {move.toy, *move.others} <= now.keys():
             return np.inf
-        centre = now[move.toy]
+        centre, toy = now[move.toy], pieces[move.toy]
+        spot = np.mean([now[name] for name in move.others] or [np.append(move.spot, 0)], axis=0)
+        offset, other = (centre - spot)[:2], pieces[move.others[0]] if move.others else toy
+        apart = float(np.linalg.norm(offset))
         if move.how == "on":
-            x, y, z = centre - now[move.other]
-            rests = abs(z - (pieces[move.toy].height + pieces[move.other].height) / 2) < 0.005
-            return 0.0 if rests and np.hypot(x, y) < pieces[move.other].size / 2 else np.inf
+            rests = abs(self.gap_between(move.toy, other.colour)) < 0.005
+            return 0.0 if rests and apart < other.size / 2 else np.inf
         if abs(self.height_above_table(move.toy)) > 0.01:
             return np.inf
+        if move.how == "in":
+            return 0.0 if apart < (other.size - toy.size) / 2 else np.inf
         if move.how in scripts.SIDES:
-            offset = (centre - now[move.other])[:2]
-            apart = np.linalg.norm(offset)
             on_that_side = offset @ scripts.SIDES[move.how] > apart * np.cos(np.pi / 4)
             return 0.0 if on_that_side and apart < BESIDE else np.inf
-        spot = script.start[move.other][:2] if move.how == "place_of" else np.array(move.spot)
-        return float(np.linalg.norm(centre[:2] - spot))
+        if move.how == "place_of":
+            return float(np.linalg.norm((centre - script.start[other.colour])[:2]))
+        return apart

@@ -69,11 +69,19 @@ def render(world: World, view: View, shadows: bool = False, ticks_ago: int = 0) 
             _shade_table(world, view, image, corners, top)
 
     indices = np.flatnonzero(_silhouettes(model, data, view, top).view(bool))
-    geoms, normals = _cast(model, data, view.position, view.rays(indices))
+    rays = view.rays(indices)
+    geoms, distances, normals = _cast(model, data, view.position, rays)
     hit = np.flatnonzero((geoms >= 0) & (geoms != top))
     normals = normals.take(hit, axis=0)
     brightness = 150 + 65 * (normals @ _LIGHT) + 45 * np.abs(normals @ view.rotation[:, 2])
-    colours = model.geom_rgba[:, :3].take(geoms[hit], axis=0) * brightness[:, None]
+    colours = model.geom_rgba[:, :3].take(geoms[hit], axis=0)
+    for name, piece in world.pieces.items():
+        if len(piece.colours) > 1:
+            link = data.body(f"toy/{name}")
+            own = model.geom_bodyid[geoms[hit]] == link.id
+            points = view.position + rays[hit[own]] * distances[hit[own], None]
+            colours[own] = piece.painted((points - link.xpos) @ link.xmat.reshape(3, 3))
+    colours = colours * brightness[:, None]
     image.reshape(-1, 3)[indices[hit]] = np.minimum(colours, 255).astype(np.uint8)
     if world.light != _DAYLIGHT:
         lit = image * _lighting(world.light, view)
@@ -125,7 +133,7 @@ def _rectangle(x: tuple[float, float], y: tuple[float, float], z: float) -> Arra
 
 def _cast(
     model: mujoco.MjModel, data: mujoco.MjData, origin: Array, rays: Array
-) -> tuple[np.ndarray, Array]:
+) -> tuple[np.ndarray, Array, Array]:
     count = len(rays)
     geoms, distances, normals = np.empty(count, np.int32), np.empty(count), np.empty(3 * count)
     if count:
@@ -133,7 +141,7 @@ def _cast(
             model, data, origin, rays.ravel(), _SEEN, True, -1,
             geoms, distances, normals, count, mujoco.mjMAXVAL,
         )  # fmt: skip
-    return geoms, normals.reshape(-1, 3)
+    return geoms, distances, normals.reshape(-1, 3)
 
 
 def _fill(image: Image, view: View, local: Array, colour: tuple[int, ...]) -> None:
@@ -177,6 +185,6 @@ def _table_pixels(view: View, corners: Array) -> tuple[np.ndarray, Array]:
 
 def _shade_table(world: World, view: View, image: Image, corners: Array, top: int) -> None:
     indices, points = _table_pixels(view, corners)
-    geoms, _ = _cast(world.model, world.data, LAMP, points - LAMP)
+    geoms, *_ = _cast(world.model, world.data, LAMP, points - LAMP)
     shaded = indices[(geoms != top) & (geoms >= 0)]
     image.reshape(-1, 3)[shaded] = image.reshape(-1, 3)[shaded] * 0.84

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ontogeny.hardware.bodies.body import Area
 from ontogeny.hardware.interface import Array
 from ontogeny.hardware.sim import scripts
 from ontogeny.hardware.sim.caregiver import RefusalError, Routine, Steps
-from ontogeny.hardware.sim.figure import SHOULDERS, arm_towards
+from ontogeny.hardware.sim.figure import SHOULDERS, UPPER_ARM, arm_towards
 from ontogeny.hardware.sim.world import PERIOD
 
 _DRAWS = 400
@@ -59,6 +60,17 @@ class MakeRoom(Routine):
 
 class _AtTable(Routine):
     """A routine in which the caregiver handles toys, keeping out of the cameras' way."""
+
+    @property
+    def area(self) -> Area:
+        return self.caregiver.scene.area or self.world.body.play_area
+
+    def chosen_toy(self) -> str:
+        toys = [name for name, piece in self.world.pieces.items() if not piece.flat]
+        toy = self.details.get("toy") or (str(self.chance.choice(toys)) if toys else "")
+        if toy not in toys:
+            raise RefusalError(f"there is no {toy or 'loose'} toy")
+        return toy
 
     def come(self) -> None:
         area = self.world.body.play_area
@@ -114,8 +126,44 @@ class WaveToy(_AtTable):
         self.world.hide_figure()
 
 
+class PointAt(_AtTable):
+    """Point with the forearm at the toy `toy`, or at any, for `seconds`."""
+
+    what = "point_at"
+
+    def run(self) -> Steps:
+        self.come()
+        self.caregiver.shown = toy = self.chosen_toy()
+        target, hand = self.world.toy_centre(toy), self.home
+        for _ in range(20):
+            elbow = self.shoulder + UPPER_ARM * arm_towards(self.shoulder, hand, self.elbow_side)[0]
+            hand = target + 0.14 * (elbow - target) / np.linalg.norm(elbow - target)
+        yield from self.glide(hand)
+        for _ in _eased(float(self.details.get("seconds", 2.0))):
+            yield
+        self.world.hide_figure()
+
+
+class RollToy(_AtTable):
+    """Give the toy `toy`, or any, a flick towards the middle of the play area."""
+
+    what = "roll_toy"
+
+    def run(self) -> Steps:
+        self.come()
+        centre = self.world.toy_centre(toy := self.chosen_toy())
+        way = np.array([np.mean(self.area.x), np.mean(self.area.y), centre[2]]) - centre
+        yield from self.glide(centre + self.grip, arc=0.05)
+        self.world.push_toy(toy, 0.3 * way / (np.linalg.norm(way) + 1e-9))
+        yield from self.glide(self.home, arc=0.05)
+        self.world.hide_figure()
+
+
 class ShowTask(_AtTable):
-    """Show a task once, of the `kind` asked for or of any that the layout allows."""
+    """Show a task once, of the `kind` asked for or of any that the layout allows.
+
+    With `most` it uses all the toys that it can. The `grip` is from `above` or from the `side`.
+    """
 
     what = "show_task"
 
@@ -123,6 +171,8 @@ class ShowTask(_AtTable):
         script, ends = self._choose()
         self.caregiver.shown = script
         self.come()
+        if self.details.get("grip") == "side":
+            self.grip = self.grip * [1.7, 1, 0.4]
         for move, end in zip(script.moves, ends, strict=True):
             yield from self.glide(self.world.toy_centre(move.toy) + self.grip, arc=0.05)
             yield from self.pause(move.toy)
@@ -132,21 +182,25 @@ class ShowTask(_AtTable):
         self.world.hide_figure()
 
     def _choose(self) -> tuple[scripts.Script, list[Array]]:
-        asked, world = self.details.get("kind", "any"), self.world
+        asked, pieces = self.details.get("kind", "any"), self.world.pieces
         if asked != "any" and asked not in scripts.KINDS:
             raise RefusalError(f"no task is called '{asked}'; try {', '.join(scripts.KINDS)}")
-        toys = [colour for colour, piece in world.pieces.items() if piece.shape != "mat"]
-        area, layout = world.body.play_area, self.caregiver.layout()
+        layout, most = self.caregiver.layout(), bool(self.details.get("most"))
         for kind in self.chance.permutation(scripts.KINDS) if asked == "any" else [asked]:
-            for _ in range(_DRAWS):
-                script = scripts.Script(scripts.invent(kind, toys, area, self.chance), layout)
-                if ends := scripts.destinations(script, world.pieces, area):
+            for _ in range(_DRAWS * (10 if most else 1)):
+                if not (moves := scripts.invent(kind, pieces, self.area, self.chance, most)):
+                    break
+                script = scripts.Script(moves, layout)
+                if ends := scripts.destinations(script, pieces, self.area):
                     return script, ends
         raise RefusalError(f"the toys as they lie leave no room to show the task '{asked}'")
 
 
-class SetOutAgain(Routine):
-    """Set the same toys out elsewhere, so that the task just shown is still all to do."""
+class SetOutAgain(_AtTable):
+    """Set the same toys out elsewhere, so that the task just shown is still all to do.
+
+    With `crowded`, a toy may be where another has to go.
+    """
 
     what = "set_out_again"
 
@@ -161,21 +215,18 @@ class SetOutAgain(Routine):
                 if (old := world.pieces.get(new.colour))
             ]
             start = {piece.colour: np.array(piece.centre) for piece in pieces}
-            if self._suits(script := scripts.Script(shown.moves, start, again=True), shown):
+            if self._suits(script := scripts.Script(shown.moves, start, again=True)):
                 self.caregiver.shown = script
                 world.furnish(True, pieces)
                 yield
                 return
         raise RefusalError("found no other layout in which the task can be done")
 
-    def _suits(self, script: scripts.Script, shown: scripts.Script) -> bool:
-        last = script.moves[-1]
-        if last.how != "place_of":
-            return bool(scripts.destinations(script, self.world.pieces, self.world.body.play_area))
-        # The two of a swap start in the order that they had, so that swapping them is the task.
-        then, now = (s.start[last.toy] - s.start[last.other] for s in (shown, script))
-        axis = np.argmax(np.abs(then))
-        return bool(np.sign(then[axis]) * now[axis] > 0.05)
+    def _suits(self, script: scripts.Script) -> bool:
+        if any(move.how == "place_of" for move in script.moves):
+            return True  # Toys can swap places wherever they are.
+        crowded = bool(self.details.get("crowded"))
+        return bool(scripts.destinations(script, self.world.pieces, self.area, crowded))
 
 
 class StandInFront(Routine):
@@ -247,6 +298,8 @@ ROUTINES: tuple[type[Routine], ...] = (
     ClearTable,
     MakeRoom,
     WaveToy,
+    PointAt,
+    RollToy,
     ShowTask,
     SetOutAgain,
     StandInFront,

@@ -1,35 +1,60 @@
 """The scene file: what is on the table, and what happens to it when."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from ontogeny.hardware import documents
 from ontogeny.hardware.bodies.body import Area
 from ontogeny.hardware.bodies.settings import BodySettings, CameraSettings
-from ontogeny.hardware.colours import Colour
-from ontogeny.hardware.documents import Strict
+from ontogeny.hardware.colours import HEX, HUES
+from ontogeny.hardware.documents import Strict, suggest
 
-Shape = Literal["cube", "ball", "cylinder", "mat"]
-Size = Annotated[float, Field(ge=0.02, le=0.08)]
+Shape = Literal["cube", "ball", "cylinder", "mat", "tray"]
+FLAT: tuple[Shape, ...] = ("mat", "tray")
+Pattern = Literal["checks", "stripes", "dots"]
+Size = Annotated[float, Field(ge=0.02, le=0.25)]
+LARGEST_SOLID = 0.08
+
+
+def _paintable(colour: str) -> str:
+    if colour not in HUES and not re.match(HEX, colour):
+        raise ValueError(f"'{colour}' is no colour; " + suggest(colour, HUES, "write '#rrggbb'"))
+    return colour
+
+
+Paint = Annotated[str, AfterValidator(_paintable)]
 
 
 class Toy(Strict):
     """What is left out is drawn afresh each time that the toys are set out."""
 
-    shape: Shape | None = Field(default=None, description="A mat is a flat disc that marks a spot.")
+    shape: Shape | None = Field(
+        default=None,
+        description="A mat is a flat disc that marks a spot; a tray is one with a rim.",
+    )
+    colours: list[Paint] = Field(
+        default=[], max_length=3, description="Listed ones or '#rrggbb'. If none, its name is one."
+    )
+    pattern: Pattern = Field(default="checks", description="How several colours are laid out.")
     size: Size | tuple[Size, Size] | None = Field(
         default=None, description="Width [m], or the least and the most."
     )
     at: tuple[float, float] | None = Field(default=None, description="x and y on the table [m].")
-    on: Colour | None = Field(default=None, description="A toy, listed earlier, to stand on.")
+    on: str | None = Field(default=None, description="A toy, listed earlier, to stand on.")
     yaw_deg: float | None = None
 
     @model_validator(mode="after")
     def _has_one_place(self) -> Self:
         if self.at and self.on:
             raise ValueError("a toy has `at` or `on`; remove one")
+        largest = max(self.size) if isinstance(self.size, tuple) else self.size or 0
+        if largest > LARGEST_SOLID and self.shape not in FLAT:
+            raise ValueError(
+                f"only a mat or a tray has a size over {LARGEST_SOLID}; it is in metres"
+            )
         return self
 
 
@@ -51,11 +76,11 @@ class Event(Strict):
     )
     at_s: float = Field(default=0.0, ge=0, description="Robot time after that [s].")
     repeat: bool = Field(default=False, description="Happen each time, and not only the first.")
-    move: Colour | Literal["it"] | None = Field(
+    move: str | None = Field(
         default=None, description="A toy to snatch and set down again; `it` is the toy of `when`."
     )
     to: tuple[float, float] | None = Field(default=None, description="Where; or any free spot.")
-    remove: Colour | Literal["it"] | None = Field(default=None, description="A toy to take away.")
+    remove: str | None = Field(default=None, description="A toy to take away.")
     knock_deg: float | None = Field(
         default=None, ge=0, le=20, description="Injury: every arm joint's zero slips, either way."
     )
@@ -71,7 +96,7 @@ class Event(Strict):
         if sum(getattr(self, what) is not None for what in _HAPPENINGS) != 1:
             raise ValueError(f"an event does one thing; give one of {', '.join(_HAPPENINGS)}")
         if self.to and not self.move:
-            raise ValueError("`to` says where a toy is moved; add `move: COLOUR`")
+            raise ValueError("`to` says where a toy is moved; add `move: TOY`")
         if self.when == "start" and (self.repeat or "it" in (self.move, self.remove)):
             raise ValueError("`it` and `repeat` need `when: approached`, `lifted` or `released`")
         return self
@@ -92,12 +117,16 @@ class Scene(Strict):
     table: bool = True
     tablecloth: bool = Field(default=False, description="A pattern of dark and muted colours.")
     light: Light = Field(default_factory=Light)
-    toys: dict[Colour, Toy] = Field(default_factory=dict, description="Toys go by their colours.")
+    toys: dict[str, Toy] = Field(
+        default_factory=dict,
+        max_length=50,
+        description="By name: a listed colour, or any with `colours`.",
+    )
     area: Area | None = Field(default=None, description="Where; the body's play area if not given.")
     spacing: float = Field(
         default=0.1, ge=0.05, le=0.3, description="Between the centres of toys set out at random."
     )
-    goal: Colour | None = Field(
+    goal: str | None = Field(
         default=None, description="What `evaluate grasp` has toys put on; else the first mat."
     )
     events: list[Event] = Field(default_factory=list, max_length=1000)
@@ -112,6 +141,11 @@ class Scene(Strict):
             raise ValueError("toys need a table; remove them or set `table: true`")
         earlier: list[str] = []
         for colour, toy in self.toys.items():
+            if not toy.colours and colour not in HUES:
+                fix = suggest(colour, HUES, "give the toy its `colours`")
+                raise ValueError(f"'{colour}' is not a listed colour; {fix}")
+            if colour == "it" or not colour.isidentifier():
+                raise ValueError(f"'{colour}' cannot name a toy; use letters, digits and _")
             if toy.on and toy.on not in earlier:
                 raise ValueError(f"{colour} stands on {toy.on}; list {toy.on} before it in toys")
             earlier.append(colour)

@@ -94,12 +94,16 @@ class World:
 
     def put_toy(self, colour: str, centre: Array) -> None:
         """Hold a toy still and upright at a point, as a person's hand does."""
-        if self.pieces[colour].shape == "mat":
+        if self.pieces[colour].flat:
             self.data.mocap_pos[self.model.body(f"toy/{colour}").mocapid[0]] = centre
         else:
             joint = self.data.joint(f"toy/{colour}")
             joint.qpos, joint.qvel = [*centre, *upright(self.pieces[colour].yaw)], 0
         mujoco.mj_kinematics(self.model, self.data)
+
+    def push_toy(self, colour: str, velocity: Array) -> None:
+        """Give a toy a flick along the table [m/s]."""
+        self.data.joint(f"toy/{colour}").qvel[:3] = velocity
 
     def rebuild(self, without: str | None = None) -> None:
         """Take a toy away, or let an injury take effect, and leave the other toys as they lie."""
@@ -107,7 +111,7 @@ class World:
         self.furnish(self.table, [piece for name, piece in self.pieces.items() if name != without])
         for name, piece in self.pieces.items():
             self.put_toy(name, old.body(f"toy/{name}").xpos)
-            if piece.shape != "mat":
+            if not piece.flat:
                 self.data.joint(f"toy/{name}").qpos = old.joint(f"toy/{name}").qpos
         mujoco.mj_kinematics(self.model, self.data)
 

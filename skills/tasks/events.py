@@ -13,6 +13,7 @@ from transitions import Machine
 
 from ontogeny.skills.arrays import Array, length
 from ontogeny.skills.maps.near_space import Thing
+from ontogeny.skills.vision.looks import Look
 
 MOVED = 0.85
 """An object that shifts by less than this share of its size was only nudged."""
@@ -32,6 +33,19 @@ class Moment:
     """The objects in view, in metres on the table."""
     touched: Mapping[str, Array] = field(default_factory=dict)
     """For each object that the hand is upon, seen or not, the way from it to the hand."""
+
+
+@dataclass(frozen=True)
+class Demonstration:
+    """What any source gives of a task that was shown."""
+
+    moments: Sequence[Moment]
+    looks: Mapping[str, Look]
+    """Of the objects that do not go by a listed colour."""
+    pixels: Mapping[str, Array]
+    """Where each object is in each moment's picture, as shares of its width and height; or NaN."""
+    to_person: Array
+    """The way from the table to the demonstrator."""
 
 
 @dataclass(frozen=True)

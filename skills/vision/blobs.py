@@ -77,14 +77,18 @@ def _patches(indices: np.ndarray, width: int, height: int) -> Iterator[Blob]:
     mask[rows, columns] = 1
     numbers = cv2.connectedComponents(mask)[1][rows, columns]
     sizes = np.bincount(numbers)
-    middle, scale = np.array([width - 1, height - 1]) / 2, WIDTH / width
     for number in np.argsort(-sizes, kind="stable")[:_PATCHES]:
         if sizes[number] >= _SMALLEST:
-            pixels = everything[numbers == number]
-            hull = cv2.convexHull(pixels.astype(np.int32)).reshape(-1, 2)
-            yield Blob(
-                centre=(pixels.mean(axis=0) - middle) * scale,
-                area=len(pixels) * scale**2,
-                outline=(hull - middle) * scale,
-                clipped=bool((np.abs(hull - middle) >= middle).any()),
-            )
+            yield blob_of(everything[numbers == number], width, height)
+
+
+def blob_of(pixels: np.ndarray, width: int, height: int) -> Blob:
+    """Return the blob of some pixels (column, row) of an image."""
+    middle, scale = np.array([width - 1, height - 1]) / 2, WIDTH / width
+    hull = cv2.convexHull(pixels.astype(np.int32)).reshape(-1, 2)
+    return Blob(
+        centre=(pixels.mean(axis=0) - middle) * scale,
+        area=len(pixels) * scale**2,
+        outline=(hull - middle) * scale,
+        clipped=bool((np.abs(hull - middle) >= middle).any()),
+    )

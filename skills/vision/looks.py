@@ -4,6 +4,7 @@ Colours are compared by their ratios, which the shading of a face leaves alone.
 """
 
 import colorsys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -14,7 +15,6 @@ from ontogeny.skills.arrays import Array
 
 ALIKE = 0.09
 """Colours whose shares of red, green and blue are nearer than this are one."""
-_MOST_COLOURS, _LEAST_SHARE = 3, 0.12
 _HUES = {"red": 0, "orange": 28, "yellow": 55, "green": 120, "teal": 175, "blue": 220, "purple": 280, "pink": 325}  # fmt: skip
 
 
@@ -30,16 +30,16 @@ class Look:
     shares: Array
 
     @classmethod
-    def of(cls, pixels: NDArray[Any]) -> Self:
-        """Return the look of an object's RGB pixels."""
-        pixels = pixels[:: max(len(pixels) // 300, 1)]
+    def of(cls, pixels: NDArray[Any], most: int = 3, least: float = 0.12) -> Self:
+        """Return the look of RGB pixels: their `most` colours, if they have the `least` share."""
+        pixels = pixels[:: max(len(pixels) // 400, 1)]
         tints = ratios(pixels)
         alike = np.linalg.norm(tints[:, None] - tints, axis=2) < ALIKE
         colours, shares = [], list[float]()
         left = np.ones(len(pixels), bool)
-        while len(colours) < _MOST_COLOURS and left.any():
+        while len(colours) < most and left.any():
             members = alike[(alike[:, left].sum(axis=1) * left).argmax()] & left
-            if colours and members.mean() < _LEAST_SHARE:
+            if colours and members.mean() < least:
                 break
             colours.append(np.median(pixels[members], axis=0))
             shares.append(float(members.mean()))
@@ -61,6 +61,16 @@ class Look:
     def words(self) -> str:
         """Return a name for it, such as `blue_yellow`."""
         return "_".join(list(dict.fromkeys(_word(colour) for colour in self.colours))[:2])
+
+
+def named(looks: Sequence[Look]) -> dict[str, Look]:
+    """Name objects by their colours, and number those that share a name."""
+    words = [f"{look.words()}_thing" for look in looks]
+    numbers = [words[: index + 1].count(word) for index, word in enumerate(words)]
+    return {
+        f"{word}_{number}" if words.count(word) > 1 else word: look
+        for word, number, look in zip(words, numbers, looks, strict=True)
+    }
 
 
 def _word(rgb: Array) -> str:

@@ -1,6 +1,5 @@
 """A video's objects, named and followed, as the moments that every source of a task gives."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,7 +14,7 @@ from ontogeny.skills.tasks.video.landmarks import find_landmarks
 from ontogeny.skills.tasks.video.person import find_person, grown
 from ontogeny.skills.tasks.video.rests import Rest, find_rests
 from ontogeny.skills.tasks.video.table import HAND, Table, Touch, breadth, touch
-from ontogeny.skills.vision.looks import Look
+from ontogeny.skills.vision.looks import Look, named
 
 _USUAL_OBJECT = 0.07
 """[m] What an object is taken to measure if no hand shows the scale."""
@@ -140,7 +139,8 @@ def follow(footage: Footage) -> Tracks:
     to_person = (
         np.mean([each.to_arm for each in touches], axis=0) if touches else np.array([0, -1.0])
     )
-    return Tracks(footage, _named(found), metres, hand_px is not None, to_person)
+    objects = dict(zip(named([track.look for track in found]), found, strict=True))
+    return Tracks(footage, objects, metres, hand_px is not None, to_person)
 
 
 def _ends(journeys: Sequence[Journey]) -> set[int]:
@@ -160,14 +160,3 @@ def _chains(journeys: Sequence[Journey]) -> list[tuple[list[Rest], dict[int, Arr
             rests += [journey.end] if journey.end else []
         chains.append((rests, ways))
     return sorted(chains, key=lambda chain: chain[0][0].centre[0])
-
-
-def _named(tracks: Sequence[Track]) -> dict[str, Track]:
-    """Name objects by their colours, and number those that share a name."""
-    words = [f"{track.look.words()}_thing" for track in tracks]
-    counts, seen = Counter(words), Counter[str]()
-    named = {}
-    for word, track in zip(words, tracks, strict=True):
-        seen[word] += 1
-        named[f"{word}_{seen[word]}" if counts[word] > 1 else word] = track
-    return named
