@@ -94,9 +94,10 @@ class MovingLeaf(Leaf):
             for joint in arm:
                 if abs(asked[joint]) > _UNHEEDED and moved[joint] < _UNHEEDED / 10:
                     yield from self._try_joint(joint, -np.sign(asked[joint]))
-            sent.append(posture)
             self.send(posture, joints)
             yield
+            # What was really sent: a step that the clearance check held back was never asked.
+            sent.append(mind.commanded)
 
     def _try_joint(self, joint: int, way: float) -> Steps:
         """Tell a seized joint from a blocked one, which can still go back the other way."""
@@ -108,7 +109,8 @@ class MovingLeaf(Leaf):
             for step in self.trajectory([posture], [joint], ARM_PACE, seconds=0.4):
                 self.send(step, [joint])
                 yield
-            if abs(mind.observation.joints[joint] - stuck) > _UNHEEDED / 4:
+            untried = abs(mind.commanded[joint] - posture[joint]) > _UNHEEDED / 2
+            if untried or abs(mind.observation.joints[joint] - stuck) > _UNHEEDED / 4:
                 raise Failure(f"something is in the way of {name}")
         mind.brain.seized[name] = stuck
         self.body_changed(f"{name} no longer moves")

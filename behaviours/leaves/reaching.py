@@ -5,6 +5,7 @@ import numpy as np
 from ontogeny.behaviours.engine.leaf import Failure, Input, Output, Steps
 from ontogeny.behaviours.leaves.moving import Eventually, RobotLeaf, above
 from ontogeny.skills.arrays import UP, Array, length
+from ontogeny.skills.control import jaws
 from ontogeny.skills.control.grasping import OutOfReachError, hand_error, plan_hover
 from ontogeny.skills.control.inverse import gaze_posture
 from ontogeny.skills.maps.near_space import Thing
@@ -50,6 +51,8 @@ class HandLeaf(RobotLeaf):
             goal = plan_hover(self.body, anatomy, toy, others, height, square)
         except OutOfReachError as error:
             raise Failure(f"the place for {name} is {error}") from error
+        if mind.situation.held:
+            goal = jaws.about_a_toy(self.body, anatomy, goal, mind.posture[anatomy.grip])
         goal = mind.methods.reaching(goal)
         goal[anatomy.head] = mind.posture[anatomy.head]
         goal = gaze_posture(self.body, anatomy, goal, above(toy, height / 2))

@@ -17,6 +17,15 @@ def drift(model: BodyModel, anatomy: Anatomy, posture: Array, grip: float) -> Ar
     return model.hand_pose(after).grasp_point - model.hand_pose(posture).grasp_point
 
 
+def depth(model: BodyModel, anatomy: Anatomy, posture: Array, grip: float) -> float:
+    """Return how far [m] the finger markers come below the grasp point in closing to `grip`."""
+    postures = np.tile(posture, (4, 1))
+    postures[:, anatomy.grip] = np.linspace(posture[anatomy.grip], grip, 4)
+    pose = model.hand_pose(postures)
+    lowest = (pose.markers[:, :2, 2] - model.known_hand.radii[:2]).min()
+    return float(pose.grasp_point[-1, 2] - lowest)
+
+
 def about_a_toy(model: BodyModel, anatomy: Anatomy, posture: Array, grip: float) -> Array:
     """Return a posture with the gripper at `grip`, and the fingers still centred on the same toy.
 
