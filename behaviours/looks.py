@@ -1,13 +1,14 @@
 """The file that says how a task's objects look, and what stands in for each in simulation."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from ontogeny.hardware.colours import HEX, Colour, paint
-from ontogeny.hardware.documents import Strict
+from ontogeny.hardware.documents import Strict, load
 from ontogeny.skills.arrays import Array
 from ontogeny.skills.vision.looks import Look
 
@@ -29,6 +30,10 @@ class Described(Strict):
 class Looks(Strict):
     version: Literal[1] = 1
     objects: dict[str, Described] = Field(max_length=MOST_OBJECTS)
+
+
+def load_looks(path: Path) -> Looks:
+    return load(path, Looks, "ontogeny.trees")
 
 
 def rgb(colour: str) -> Array:

@@ -80,6 +80,13 @@ FORMATS = {
             lambda path, _: _named("behaviours.library.read_gesture")(path),
         ),
         Format(
+            "looks",
+            "looks",
+            "objects",
+            "behaviours.looks.Looks",
+            lambda path, _: _named("behaviours.looks.load_looks")(path),
+        ),
+        Format(
             "expectation",
             "expect",
             "cases",

@@ -19,6 +19,7 @@ from ontogeny.agent.cli import (
     replay,
     run,
     stages,
+    tasks,
 )
 
 app = typer.Typer(
@@ -44,6 +45,8 @@ app.command()(stages.demote)
 app.command()(evaluate.evaluate)
 app.command()(play.play)
 app.command()(imitate.imitate)
+app.command()(tasks.watch)
+app.command()(tasks.brain)
 app.command()(recognise.recognise)
 app.command()(authoring.check)
 app.command()(authoring.nodes)

@@ -26,7 +26,10 @@ def play(
         str | None, typer.Option(metavar="NAME|FILE", help="The body.  [default: the brain's]")
     ] = None,
     scene: Annotated[
-        str | None, typer.Option(metavar="NAME|FILE", help="What is set out.  [default: toys]")
+        str | None,
+        typer.Option(
+            metavar="NAME|FILE", help="What is set out.  [default: TREE.scene.yaml, or toys]"
+        ),
     ] = None,
     seed: Annotated[
         int | None, typer.Option(min=0, max=2**63 - 1, help="Seed of the scene and the noise.")
@@ -65,6 +68,9 @@ def play(
 
     if out and not log:
         raise BadInput("--out asks for a log and --no-log for none; give one of them")
+    beside = Path(tree).parent / f"{Path(tree).stem}.scene.yaml"
+    if scene is None and Path(tree).is_file() and beside.is_file():
+        progress(f"Using the scene {(scene := str(beside))}")
     options = {"brain": brain, "body": body, "scene": scene, "seed": seed, "ticks": ticks}
     setup = Setup.model_validate(
         {key: value for key, value in options.items() if value is not None}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -19,14 +18,13 @@ from ontogeny.hardware.sources.models import pose_models
 from ontogeny.hardware.sources.motion import Motion, refuse
 from ontogeny.hardware.sources.openpose import read_openpose
 from ontogeny.hardware.sources.tables import read_csv, read_trc
-from ontogeny.hardware.sources.webcam import read_webcam
+from ontogeny.hardware.sources.webcam import read_webcam, webcam_named
 from ontogeny.skills.people.attention import Attention, Which
 from ontogeny.skills.people.keypoints import JOINTS, Image, Keypoints
 from ontogeny.skills.people.pose import Side
 from ontogeny.skills.people.viewpoint import Sighting, Viewpoint
 
 Tracker = Callable[[float, Image], Keypoints | None]
-_WEBCAM = re.compile(r"(?:webcam|camera)(?::(\d{1,3}))?|(?:/dev/video)?(\d{1,3})", re.IGNORECASE)
 _FASTEST = 65
 """[Hz] Slow-motion video has more frames than the robot has use for."""
 _ROOM_FRAMES = 40
@@ -53,8 +51,7 @@ class Watching(Strict):
 
     @property
     def webcam(self) -> int | None:
-        match = None if Path(self.source).is_file() else _WEBCAM.fullmatch(self.source)
-        return int(match[1] or match[2] or 0) if match else None
+        return webcam_named(self.source)
 
 
 @dataclass(frozen=True)

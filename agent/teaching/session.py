@@ -14,11 +14,11 @@ from ontogeny.agent.runtime.signals import Stopped, stop_on_signals
 from ontogeny.agent.teaching.account import Account
 from ontogeny.agent.teaching.demonstrator import Demonstrator
 from ontogeny.agent.teaching.imitate import SCENE, TREE, Imitation, Imitator, Row
+from ontogeny.agent.teaching.outputs import check_outputs
 from ontogeny.agent.teaching.pacing import ticks
 from ontogeny.agent.teaching.side_by_side import WIDTH, SideBySide
 from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.library import Library
-from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.documents.files import portable
 from ontogeny.hardware.sources.video import video_writer
 from ontogeny.skills.people.gesture import Gesture
@@ -39,17 +39,7 @@ class Keep:
 
     def check(self, imitation: Imitation) -> None:
         """Refuse now what could only fail, or do harm, after the work was done."""
-        taken = {Path(imitation.watching.source).resolve()}
-        for option, path in (("--out", self.csv), ("--video", self.video)):
-            if path is None:
-                continue
-            if path.is_dir() or not path.parent.is_dir():
-                raise BadInput(f"{option} {path}: name a file in a folder that exists")
-            if path.resolve() in taken:
-                raise BadInput(f"{option} {path} would overwrite the source or the other output")
-            taken.add(path.resolve())
-        if self.video and self.video.suffix.lower() not in (".mp4", ".mkv", ".mov"):
-            raise BadInput(f"--video {self.video}: end its name in .mp4, .mkv or .mov")
+        check_outputs([imitation.watching.source], [self.csv], self.video)
         if self.gesture is not None:
             Library(imitation.library).place_for(self.gesture, self.replace)
 
@@ -82,7 +72,7 @@ def imitate(
                 account.add(row, demonstrator.epoch if live else None)
                 if not live and time.perf_counter() - told > _PROGRESS_EVERY_S:
                     told = time.perf_counter()
-                    announce(f"{row.time:7.1f} s")
+                    announce(f"{row.time:7.1f} s  imitated so far")
         except Stopped:
             stopped = True
     if keep.csv:

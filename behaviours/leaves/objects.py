@@ -7,7 +7,7 @@ import numpy as np
 
 from ontogeny.behaviours.engine.leaf import Failure, Input, Output, Steps
 from ontogeny.behaviours.leaves.moving import RobotLeaf
-from ontogeny.behaviours.looks import Looks, plain_look, rgb
+from ontogeny.behaviours.looks import Looks, load_looks, plain_look, rgb
 from ontogeny.hardware import documents
 from ontogeny.skills.maps.near_space import NearSpace, locate
 from ontogeny.skills.vision.blobs import Blob, white_balance
@@ -112,8 +112,7 @@ class FindObjects(ObjectLeaf):
         place = self.blueprint.place
         try:
             if isinstance(self.looks, str):
-                path = documents.locate(self.looks, "ontogeny.trees", place)
-                return documents.load(path, Looks, "ontogeny.trees")
+                return load_looks(documents.locate(self.looks, "ontogeny.trees", place))
             return documents.override(Looks(objects={}), self.looks or {}, place)
         except documents.BadInput as error:
             raise Failure("; ".join(map(str, error.problems))) from None

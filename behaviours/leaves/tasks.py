@@ -111,4 +111,5 @@ class WatchTask(ObjectLeaf):
             if hand is not None and first[name].height
         }
         touched = {name: way for name, way in ways.items() if length(way) < _UPON}
+        self.note("watching", time=glimpse.time - began)
         return Moment(glimpse.time - began, things, touched)

@@ -83,7 +83,7 @@ def add_piece(blueprint: mujoco.MjSpec, piece: Piece) -> None:
         turns = 2 * np.pi * np.array([part, part + 1]) / _RIM_PARTS
         ends = np.column_stack([np.cos(turns), np.sin(turns), [0, 0]]) * (half - _RIM / 2)
         rim = link.add_geom(type=mujoco.mjtGeom.mjGEOM_CAPSULE, size=[_RIM / 2, 0, 0], rgba=rgba)
-        rim.fromto = (ends + [0, 0, _RIM / 3]).ravel()
+        rim.fromto = (ends + np.array([0, 0, _RIM / 3])).ravel()
 
 
 def upright(yaw: float) -> Array:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import threading
 import time
 from collections.abc import Generator
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -14,6 +16,13 @@ from ontogeny.hardware.interface import Image
 
 SILENCE_S = 3.0
 """A camera that sends nothing for this long is taken to be gone."""
+_NAME = re.compile(r"(?:webcam|camera)(?::(\d{1,3}))?|(?:/dev/video)?(\d{1,3})", re.IGNORECASE)
+
+
+def webcam_named(source: str) -> int | None:
+    """Return the number of the camera that a source's name means, unless it is a file's."""
+    match = None if Path(source).is_file() else _NAME.fullmatch(source)
+    return int(match[1] or match[2] or 0) if match else None
 
 
 def read_webcam(index: int | str) -> Generator[tuple[float, Image], None, None]:

@@ -1,4 +1,4 @@
-"""What each kind of object allows, as counts of what the robot has tried and what it has watched."""
+"""What each kind of object allows, as counts of what the robot has tried and has watched."""
 
 from typing import Any, Literal, get_args
 

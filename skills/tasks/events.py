@@ -7,6 +7,7 @@ release, and a hand that only passes over leaves the object where it was.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 from transitions import Machine
@@ -168,7 +169,7 @@ def find_carries(moments: Sequence[Moment]) -> tuple[dict[str, Thing], list[Carr
             carries.append(Carry(name, None, rests[0].start, None, rests[0].thing))
         else:
             start[name] = rests[0].thing
-        for before, after in zip(rests, rests[1:], strict=False):
+        for before, after in pairwise(rests):
             carries.append(
                 Carry(name, before.end, after.start, before.thing, after.thing, before.hand)
             )

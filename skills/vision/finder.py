@@ -89,7 +89,7 @@ def table_colour(image: Image) -> Array:
 
 
 def discover(image: Image, table: Array, on_table: Callable[[Blob], bool]) -> list[Look]:
-    """Return the look of each coloured thing that lies whole in view. A patterned cloth hides all."""
+    """Return the look of each coloured thing that is whole in view; none on a patterned cloth."""
     telling = _telling(image.reshape(-1, 3), table).reshape(image.shape[:2])
     looks = []
     for patch in _patches(telling, 40):

@@ -15,7 +15,16 @@ from ontogeny.skills.arrays import Array
 
 ALIKE = 0.09
 """Colours whose shares of red, green and blue are nearer than this are one."""
-_HUES = {"red": 0, "orange": 28, "yellow": 55, "green": 120, "teal": 175, "blue": 220, "purple": 280, "pink": 325}  # fmt: skip
+_HUES = {
+    "red": 0,
+    "orange": 28,
+    "yellow": 55,
+    "green": 120,
+    "teal": 175,
+    "blue": 220,
+    "purple": 280,
+    "pink": 325,
+}
 
 
 def ratios(rgb: NDArray[Any]) -> NDArray[Any]:

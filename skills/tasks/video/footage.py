@@ -55,10 +55,6 @@ class Footage:
         period = float(np.median(np.diff(self.times)))
         return max(round(seconds / period), 1)
 
-    def in_source(self, frame: int, point: Array) -> Array:
-        """Return where a steadied pixel was in a frame, as shares of its width and height."""
-        return self.warps[frame] @ [*point, 1.0]
-
 
 def prepare(pictures: Iterable[tuple[float, Image]]) -> Footage:
     times: list[float] = []
@@ -94,7 +90,7 @@ def prepare(pictures: Iterable[tuple[float, Image]]) -> Footage:
     seen = np.ones(size[::-1], np.uint8)
     for warp in warps:
         seen &= _steadied(np.ones_like(seen), warp, cv2.BORDER_CONSTANT)
-    shares = (np.array(warps) + [0, 0, 0.5]) / np.array(size)[:, None]
+    shares = (np.array(warps) + np.array([0, 0, 0.5])) / np.array(size)[:, None]
     return Footage(np.array(times), np.array(tones), seen > 0, shares)
 
 

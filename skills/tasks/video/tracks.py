@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ontogeny.skills.arrays import Array, length
+from ontogeny.skills.arrays import Array, length, turn
 from ontogeny.skills.maps.near_space import Thing
-from ontogeny.skills.tasks.events import Moment
+from ontogeny.skills.tasks.events import Demonstration, Moment
 from ontogeny.skills.tasks.video.footage import Footage, colours
 from ontogeny.skills.tasks.video.journeys import Journey, find_journeys
 from ontogeny.skills.tasks.video.landmarks import find_landmarks
@@ -54,10 +54,18 @@ class Tracks:
     to_person: Array
     """The way from the objects to the demonstrator, in the picture."""
 
-    def moments(self, table: Table) -> list[Moment]:
-        """Return each frame as a moment, and once more the last, after the hand is taken to go."""
+    def demonstration(self, table: Table) -> Demonstration:
+        warps, ones = self.footage.warps, np.ones(len(self.footage.times))
+        return Demonstration(
+            self._moments(table),
+            {name: track.look for name, track in self.objects.items()},
+            {n: turn(warps, np.column_stack([t.places, ones])) for n, t in self.objects.items()},
+            np.append(-self.to_person[::-1], 0.0),
+        )
+
+    def _moments(self, table: Table) -> list[Moment]:
         times = self.footage.times
-        moments = [({}, {}) for _ in times]  # type: ignore[var-annotated]
+        moments: list[tuple[dict[str, Thing], dict[str, Array]]] = [({}, {}) for _ in times]
         placed = self._placed(table)
         for name, track in self.objects.items():
             for frame, (things, touched) in enumerate(moments):

@@ -1,0 +1,139 @@
+"""`ontogeny watch` and `ontogeny brain`."""
+
+import math
+import time
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from ontogeny.agent.cli.output import Json, Seed, finish, progress
+from ontogeny.agent.cli.watching import Brain, End, Start
+
+
+def _option(help_: str, metavar: str | None = None, **limits: Any) -> Any:
+    return typer.Option(help=help_, metavar=metavar, case_sensitive=False, **limits)
+
+
+def watch(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="A video, `webcam[:N]` or `robot`. Of several, what they share is kept.",
+        ),
+    ],
+    out: Annotated[
+        Path | None, _option("The tree; looks and a scene go beside it.", "TREE.yaml")
+    ] = None,
+    video: Annotated[
+        Path | None, _option("Draw tracks and events on the first source.", "FILE.mp4")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Let --out replace an edited tree.")
+    ] = False,
+    copy: Annotated[
+        Literal["moves", "outcome"], _option("Every move, or only how things end.")
+    ] = "moves",
+    side: Annotated[
+        Literal["near", "far", "left", "right"] | None,
+        _option("Where the demonstrator is, from the camera.  [default: inferred]"),
+    ] = None,
+    width: Annotated[
+        float | None,
+        _option("What the picture spans.  [default: inferred]", "METRES", min=0.05, max=20),
+    ] = None,
+    tilt: Annotated[
+        float, _option("How far the camera looks down.", "DEGREES", min=5, max=90)
+    ] = 45,
+    start: Start = 0.0,
+    end: End = None,
+    body: Annotated[str, _option("Whose reach the task must fit.", "NAME|FILE")] = "baltazar",
+    brain: Brain = None,
+    scene: Annotated[str, _option("For `robot`: what is set out.", "NAME|FILE")] = "toys",
+    task: Annotated[
+        str, _option("For `robot`: the kind that the caregiver shows.", "KIND")
+    ] = "any",
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Turn a demonstration at a table into a tree."""
+    began = time.perf_counter()
+    import numpy as np
+
+    from ontogeny.agent.teaching import watch as teaching
+    from ontogeny.agent.teaching.outputs import check_outputs
+    from ontogeny.agent.teaching.watch_film import film
+    from ontogeny.agent.teaching.watch_sources import Viewing, see
+    from ontogeny.hardware.bodies.body import load_body
+    from ontogeny.hardware.documents import BadInput
+
+    if not all(math.isfinite(value or 0) for value in (start, end, width, tilt)):
+        raise BadInput("--start, --end, --width and --tilt take numbers")
+    if end is not None and end <= start:
+        raise BadInput("--end must be later than --start")
+    if out and out.suffix.lower() not in (".yaml", ".yml"):
+        raise BadInput(f"--out {out}: end its name in .yaml")
+    files = teaching.files_for(out) if out else {}
+    check_outputs(sources, files.values(), video)
+    if not replace and (taken := [path for path in files.values() if teaching.edited(path)]):
+        raise BadInput(
+            f"{taken[0]} exists, and is not as `watch` wrote it; choose another name, or add --replace"
+        )
+    area = load_body(body).play_area
+
+    showings = [
+        see(source, Viewing(start, end, width, tilt, brain, scene, task, seed + number), progress)
+        for number, source in enumerate(sources)
+    ]
+    lesson = teaching.learn(showings, np.transpose([area.x, area.y]), side, copy)
+    events = [teaching.events(showing) for showing in lesson.showings]
+    files = files if lesson.task.goals else {}
+    if files:
+        lesson.save(files)
+    if video:
+        film(lesson.showings[0], events[0], video)
+
+    seen = [
+        {"source": each.source, "events": own, "side": its_side, "width": each.width}
+        for each, own, its_side in zip(lesson.showings, events, lesson.sides, strict=True)
+    ]
+    result = seen[0] | {
+        "demonstrations": seen,
+        "scale": lesson.scale,
+        "objects": lesson.task.objects,
+        "goals": [str(goal) for goal in lesson.task.goals],
+        "steps": lesson.task.steps() if lesson.task.goals else [],
+        "dropped": lesson.task.dropped,
+        "files": files,
+        "wall_s": round(time.perf_counter() - began, 3),
+    }
+    lines = [
+        f"{each['t']:6.1f} s  {each['kind']:8}{each['object']} at {each['xy'][0]:.0f}, {each['xy'][1]:.0f}"
+        for each in events[0]
+    ]
+    lines += [f"Left out {why}." for why in lesson.task.dropped]
+    if lesson.task.goals:
+        lines += lesson.viewpoints()
+        lines += [f"{number:3}) {step}" for number, step in enumerate(result["steps"], start=1)]
+    else:
+        what = "Nothing was left changed" if any(events) else "Nothing was seen to be moved"
+        lines.append(f"{what}, so there is no task" + (" and no tree." if out else "."))
+    lines += [f"Wrote {path}" for path in (*files.values(), video) if path]
+    if files:
+        lines.append(f"Try it: ontogeny play {out} --brain {brain or 'graduate'}")
+    finish(result, "\n".join(lines), True, as_json)
+
+
+def brain(
+    run: Annotated[
+        str | None, typer.Argument(help="A run, or `graduate`.  [default: the newest run]")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show what a robot knows: its stages, its body, and what each kind of object allows."""
+    from ontogeny.agent.runs.brains import find_brain
+    from ontogeny.agent.teaching.knowledge import knowledge, told
+
+    known = knowledge(find_brain(run))
+    finish(known, told(known), True, as_json)
