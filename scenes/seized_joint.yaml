@@ -1,4 +1,4 @@
 extends: toys_and_mat
-description: The shoulder's twist seizes.
+description: The forearm's roll seizes.
 events:
-  - lock: shoulder_twist
+  - lock: forearm_roll

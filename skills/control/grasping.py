@@ -1,5 +1,6 @@
 """Planning a grasp from above, and seeing where the hand really is."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -15,6 +16,8 @@ from ontogeny.skills.maps.near_space import Glimpse, Thing
 SLACK = 0.015
 """[m] How far each open finger stands from the toy."""
 _REACHED = 0.002
+_LEANS = np.radians([0, 30, -30])
+"""The hand leans about its jaw only if it cannot come straight down."""
 _TILT = np.cos(np.radians(35))
 
 
@@ -56,8 +59,9 @@ def plan_hover(
     start = anatomy.rest.copy()
     start[anatomy.grip] = opening(model, anatomy, toy.size + 2 * SLACK)
     clearance, short = Clearance(model), np.inf
-    for jaw in jaws[np.argsort(costs)[:4]]:
-        low = hand_posture(model, anatomy, start, toy.centre, jaw)
+    for lean, jaw in itertools.product(_LEANS, jaws[np.argsort(costs)[:3]]):
+        approach = rotations(jaw, np.array(lean)) @ -UP
+        low = hand_posture(model, anatomy, start, toy.centre, jaw, approach=approach)
         pose = model.hand_pose(low)
         short = min(short, miss := length(pose.grasp_point - toy.centre))
         if miss < _REACHED and -pose.approach[2] > _TILT and clearance.gaps(low, None).min() > 0:
