@@ -4,13 +4,14 @@ From random axes the adjustment finds the body one time in three; from these, ne
 """
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import cv2
 import numpy as np
 
 from ontogeny.skills.arrays import Array, cross, length, normalised, skew
 from ontogeny.skills.maps.adjustment import GIVES, USUAL_FOCAL
-from ontogeny.skills.maps.model import BodyModel, Camera, Eye, Hand
+from ontogeny.skills.maps.model import BodyModel, Camera, Eye, Hand, nearest_to_rays
 from ontogeny.skills.maps.residual import Residual
 from ontogeny.skills.maps.screws import Screws
 from ontogeny.skills.maps.sightings import MARKERS, Sightings
@@ -50,7 +51,7 @@ def guess_eyes(anatomy: Anatomy, sightings: Sightings) -> BodyModel:
     if anatomy.head:
         right = replace(left, position=np.array([anatomy.baseline, 0, 0]))
     else:
-        right = _fixed_camera(sightings.pixels[sightings.in_stereo], anatomy.baseline)
+        right = _fixed_camera(left, sightings[sightings.in_stereo], anatomy.baseline)
     axes, points = np.zeros((2, len(anatomy.rest), 3))
     axes[:, 2] = 1
     chains: tuple[list[int], list[int]] = ([], [])
@@ -111,14 +112,43 @@ def guess_arm(model: BodyModel, anatomy: Anatomy, sightings: Sightings) -> BodyM
     return replace(model, screws=replace(model.screws, axes=axes, points=points), hand=hand)
 
 
-def _fixed_camera(pixels: Array, baseline: float) -> Camera:
-    if len(pixels) < 8:
+def _fixed_camera(left: Camera, seen: Sightings, baseline: float) -> Camera:
+    """Place the right camera.
+
+    Toys on a table lie in a plane, which two placements explain equally well. Only in the true one
+    does each toy look as much larger in one image as it is nearer to that camera.
+    """
+    if len(seen) < 8:
         raise TooLittleSeenError("fewer than eight things have been seen by both cameras")
-    left, right = (np.ascontiguousarray(pixels[:, eye]) / USUAL_FOCAL for eye in range(2))
-    essential, _ = cv2.findEssentialMat(left, right, np.eye(3), method=cv2.LMEDS)
-    _, rotation, shift, _ = cv2.recoverPose(essential[:3], left, right, np.eye(3))
-    back = np.asarray(rotation, float).T
-    return Camera(back, -baseline * back @ np.asarray(shift, float).ravel(), USUAL_FOCAL)
+    ours, theirs = (np.ascontiguousarray(seen.pixels[:, eye]) / USUAL_FOCAL for eye in range(2))
+    motions: list[tuple[Any, Any]] = []
+    if (
+        essential := cv2.findEssentialMat(ours, theirs, np.eye(3), method=cv2.LMEDS)[0]
+    ) is not None:
+        motions.append(cv2.recoverPose(essential[:3], ours, theirs, np.eye(3))[1:3])
+    if (plane := cv2.findHomography(ours, theirs, cv2.LMEDS)[0]) is not None:
+        motions += zip(*cv2.decomposeHomographyMat(plane, np.eye(3))[1:3], strict=True)
+
+    def misfit(right: Camera) -> float:
+        cameras = (left, right)
+        rays = np.stack([c.rays(seen.pixels[:, eye]) for eye, c in enumerate(cameras)], axis=1)
+        points = nearest_to_rays(np.array([c.position for c in cameras]), rays)
+        if any(np.median(camera.local(points)[:, 2]) <= 0 for camera in cameras):
+            return np.inf
+        ratios = np.log(
+            left.radius(points, seen.areas[:, 0]) / right.radius(points, seen.areas[:, 1])
+        )
+        missed = np.linalg.norm(left.project(points) - seen.pixels[:, 0], axis=1) / USUAL_FOCAL
+        return float(np.median(np.abs(ratios - np.median(ratios))) + np.median(missed))
+
+    placements = [
+        Camera(rotation.T, -baseline * rotation.T @ normalised(shift.ravel()), USUAL_FOCAL)
+        for rotation, shift in motions
+        if shift.any()
+    ]
+    if not placements:
+        raise TooLittleSeenError("the two cameras seem to look from one place")
+    return min(placements, key=misfit)
 
 
 def _turn(camera: Camera, resting: Sightings, moved: Sightings, joint: int, eye: int) -> Array:
