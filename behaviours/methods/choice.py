@@ -88,13 +88,10 @@ class Methods:
     def _once(self, what: str, method: kinds.Method | None, learn: Callable[[], Any]) -> Any:
         """Learn anew only when the method, or the brain, has changed."""
         basis = self._model, self._mind.brain.sightings
+        key = method, dict(self._mind.brain.seized)
         old = self._learned.get(what)
-        if (
-            not old
-            or old[1] != method
-            or any(a is not b for a, b in zip(old[0], basis, strict=True))
-        ):
-            old = self._learned[what] = basis, method, learn()
+        if not old or old[1] != key or any(a is not b for a, b in zip(old[0], basis, strict=True)):
+            old = self._learned[what] = basis, key, learn()
         return old[2]
 
 

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from ontogeny.skills.arrays import Array, across, cross, normalised
+from ontogeny.skills.maps.estimate import Estimate
 from ontogeny.skills.maps.first_guess import Anatomy
-from ontogeny.skills.maps.learning import WHOLE
+from ontogeny.skills.maps.learning import unhidden
 from ontogeny.skills.maps.model import BodyModel
 from ontogeny.skills.maps.sightings import MARKERS, Sightings
 
@@ -32,17 +33,12 @@ class Samples:
     @classmethod
     def of(cls, model: BodyModel, anatomy: Anatomy, sightings: Sightings) -> Self:
         """Take one sample from each look in which both eyes saw a whole marker."""
-        seen = sightings[sightings.of_hand & sightings.in_stereo]
-        points = model.triangulate(seen.posture, seen.pixels)
-        sizes = [
-            camera.radius(points, seen.areas[:, eye])
-            for eye, camera in enumerate(model.cameras(seen.posture))
-        ]
-        whole = np.min(sizes, axis=0) ** 2 >= WHOLE * model.known_hand.radii[seen.thing] ** 2
-        looks = np.unique(seen.look[whole])
+        seen, _ = unhidden(Estimate(model, np.empty((0, 3))), sightings[sightings.of_hand])
+        seen = seen[seen.in_stereo]
+        points, looks = model.triangulate(seen.posture, seen.pixels), np.unique(seen.look)
         postures, features = [], []
         for look in np.union1d(looks[:KEPT], looks[-KEPT:]):
-            rows = whole & (seen.look == look)
+            rows = seen.look == look
             markers = np.full((MARKERS, 3), np.nan)
             markers[seen.thing[rows]] = points[rows]
             postures.append(posture := seen.posture[rows][0])
