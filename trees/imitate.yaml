@@ -3,6 +3,7 @@ inputs: {metric: arm, table: false}
 root:
   sequence:
     - if:
-        condition: not $table
-        then: {ask: {what: make_room}}
+        condition: $table
+        then: scan
+        else: {ask: {what: make_room}}
     - mimic: {metric: $metric, look_up: true}

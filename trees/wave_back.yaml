@@ -5,8 +5,9 @@ inputs: {caregiver: true, table: false, library: gestures}
 root:
   sequence:
     - if:
-        condition: not $table
-        then: {ask: {what: make_room}}
+        condition: $table
+        then: scan
+        else: {ask: {what: make_room}}
     - if:
         condition: $caregiver
         then: {sequence: [{ask: {what: stand_in_front}}, face_person]}

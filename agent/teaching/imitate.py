@@ -31,7 +31,7 @@ from ontogeny.skills.people.viewpoint import Sighting
 TREE, SCENE = "imitate", "open_floor"
 READY_TICKS = 36
 """Before a recording starts, the robot has this long to take up its first pose."""
-_PATIENCE_TICKS = 60
+_SCAN_TICKS = _PATIENCE_TICKS = 60
 
 
 class Imitation(Strict):
@@ -78,6 +78,7 @@ class Imitator:
         assert player.being
         self.being, self.status, self.reason = player.being, "running", ""
         self._answers, self._run = imitation.tree != TREE, run
+        self._ready_ticks = READY_TICKS + (_SCAN_TICKS if offered["table"] else 0)
         self._bound_by = ""
         self.recognised: Counter[str] = Counter()
         player.agent.watchers.append(self._listen)
@@ -98,7 +99,7 @@ class Imitator:
         if self._run:
             self._run.log.begin_trial("imitate")
         try:
-            for _ in range(READY_TICKS):
+            for _ in range(self._ready_ticks):
                 self._tick(0.0, first[0][1] if first else Moment(Sighting(0.0, None)))
             now = 0.0
             for now, moment in itertools.chain(first, shown):

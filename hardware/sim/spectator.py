@@ -9,7 +9,7 @@ from ontogeny.hardware.sim.world import World
 
 # Where the spectator stands, what they look at, and the focal length in image widths.
 _AT_THE_TABLE = (1.15, -1.2, 0.8), (0.27, -0.08, 0.24), 1.45
-_FACING_THE_ROBOT = (2.4, -0.65, 0.55), (0.1, -0.2, 0.36), 1.35
+_FACING_THE_ROBOT = (2.4, -0.65, 0.55), (0.1, -0.2, 0.31), 1.25
 _BETWEEN_THE_TWO = (0.95, -2.6, 0.75), (0.72, 0.0, 0.33), 1.2
 
 

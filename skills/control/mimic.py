@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ontogeny.skills.arrays import Array, cross, length, normalised
 from ontogeny.skills.control.clearance import Clearance
@@ -19,6 +20,8 @@ _REPULSION = 60.0
 """What a metre inside the margin is worth beside a radian of error."""
 _GOOD = 0.1
 """An error [rad] below which no other way of holding the arm is looked for."""
+_FAR = 0.4
+"""[rad] With a goal further off than this, an obstacle is gone round and not slid along."""
 _NUDGE = 1e-4
 
 
@@ -76,6 +79,19 @@ class ArmMap:
             if other_error < error - _GOOD * (0.5 + 0.3 * length(other - near)):
                 return other
         return posture
+
+    def open_between(self, start: Array, end: Array) -> NDArray[np.bool_]:
+        """Say whether each straight move goes no nearer to an obstacle than its ends are."""
+        inside = self.intrusion(np.linspace(start, end, 10)).max(axis=-1)
+        return inside.max(axis=0) <= np.maximum(inside[[0, -1]].max(axis=0), MARGIN / 2)
+
+    def way_round(self, start: Array, goal: Array) -> Array | None:
+        """Return a posture by way of which the goal can be reached, at little extra cost."""
+        postures = self._repertoire[0]
+        cost = sum(abs(postures - end)[:, self.shaping].max(axis=1) for end in (start, goal))
+        vias = postures[np.argsort(cost)[:240:4]]
+        works = self.open_between(start, vias) & self.open_between(vias, goal)
+        return vias[works.argmax()] if works.any() else None
 
     def feel(self, limbs: Array) -> Array:
         """Return the limbs as this arm would hold them, having come from the last that it felt."""
@@ -136,6 +152,7 @@ class Follower:
         """`aim` takes the place of `arm_map.posture`, for a map that was learned another way."""
         self._map, self._strides, self._aim = arm_map, strides, aim or arm_map.posture
         self._goal: Array | None = None
+        self._via: Array | None = None
         self._velocity = np.zeros_like(strides)
         self._eased = 0.0
         self.bound_by = ""
@@ -145,7 +162,7 @@ class Follower:
         """Let a tick pass in which the arm holds still."""
         self._velocity[:] = 0
         self._eased = max(self._eased - 2 / self.EASE_IN, 0.0)
-        self._goal, self.bound_by = None, ""
+        self._goal, self._via, self.bound_by = None, None, ""
 
     def step(self, posture: Array, limbs: Array) -> Array:
         arm_map, anatomy = self._map, self._map.anatomy
@@ -154,23 +171,34 @@ class Follower:
         goal = self._aim(near, limbs)
         self._eased = min(self._eased + 1 / self.EASE_IN, 1.0)
         strides = self._strides * self._eased
-        spurt = self.SPURT * strides
-        slowest = np.maximum(self._velocity - spurt, -strides)
-        fastest = np.minimum(self._velocity + spurt, strides)
-        wish = np.where(np.isin(np.arange(len(goal)), anatomy.arm), goal - posture, 0.0)
-        # Brake in time to meet the goal at its own speed, and not to overshoot it.
-        gap = wish - (
-            drift := 0.0 if self._goal is None else np.clip(goal - self._goal, -strides, strides)
-        )
-        wish = drift + np.sign(gap) * np.minimum(abs(gap), (abs(gap) + spurt) / 2)
-        step = np.clip(posture + np.clip(wish, slowest, fastest), anatomy.low, anatomy.high)
-        self.bound_by = self._binding(
-            goal, hurried=bool((abs(goal - step)[arm_map.shaping] > 0.035).any())
-        )
+        if self._via is not None and (
+            arm_map.open_between(posture, goal) or abs(self._via - posture)[anatomy.arm].max() < 0.1
+        ):
+            self._via = None
+        step = self._towards(posture, goal, strides)
+        self.bound_by = self._binding(goal, abs(goal - step)[arm_map.shaping].max() > 0.035)
         if arm_map.intrusion(step).max() > MARGIN / 2:
             step = self._skirt(posture, step, strides)
+            if self._via is None and abs(goal - step)[arm_map.shaping].max() > _FAR:
+                self._via = arm_map.way_round(step, goal)
         self._goal, self._velocity = goal, step - posture
         return step
+
+    def _towards(self, posture: Array, goal: Array, strides: Array) -> Array:
+        anatomy, spurt = self._map.anatomy, self.SPURT * strides
+        moves = np.isin(np.arange(len(goal)), anatomy.arm)
+        gap = moves * ((goal if self._via is None else self._via) - posture)
+        if self._via is not None:
+            # Only the straight way is known to be open, so the joints must keep in step.
+            wish = gap / max((abs(gap) / strides).max(), 1.0)
+        else:
+            # Brake in time to meet the goal at its own speed, and not to overshoot it.
+            drift = 0.0 if self._goal is None else np.clip(goal - self._goal, -strides, strides)
+            gap -= drift
+            wish = drift + np.sign(gap) * np.minimum(abs(gap), (abs(gap) + spurt) / 2)
+        slowest = np.maximum(self._velocity - spurt, -strides)
+        fastest = np.minimum(self._velocity + spurt, strides)
+        return np.clip(posture + np.clip(wish, slowest, fastest), anatomy.low, anatomy.high)
 
     def _skirt(self, posture: Array, step: Array, strides: Array) -> Array:
         """Slide along an obstacle that lies between here and the goal."""
@@ -186,7 +214,9 @@ class Follower:
         anatomy = self._map.anatomy
         if ((goal <= anatomy.low) | (goal >= anatomy.high))[self._map.shaping].any():
             return "range"
-        return "clearance" if self._map.intrusion(goal).any() else "speed" if hurried else ""
+        if self._via is not None or self._map.intrusion(goal).any():
+            return "clearance"
+        return "speed" if hurried else ""
 
 
 def likeness(shown: Sequence[Array], done: Sequence[Array]) -> float:

@@ -140,7 +140,7 @@ class _HandFilter:
             self._filter.errorCovPost = np.diag([error**2, error**2, 1, 1])
             return place
         push = 15 * np.array([step**2 / 2, step])  # a waving hand's acceleration [m/s^2]
-        self._filter.transitionMatrix = np.kron([[1, step], [0, 1]], np.eye(2))
+        self._filter.transitionMatrix = np.eye(4) + step * np.eye(4, k=2)
         self._filter.processNoiseCov = np.kron(np.outer(push, push), np.eye(2))
         self._filter.measurementNoiseCov = np.eye(2) * error**2
         self._filter.predict()
