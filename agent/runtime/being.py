@@ -94,9 +94,13 @@ class Being:
                     if other.model_file.is_file()
                     else other.model_copy(update={"rig": own.rig})
                 )
-            return Being(
+            being = Being(
                 other, brain["body_seed"], Brain.from_state(brain), seed, settings, plugins
             )
+            if "wear" in brain and not body and settings.body.seed is None:
+                being._robot.wear_like(brain["wear"])
+                being.apply(settings)
+            return being
         if isinstance(own, Body) or isinstance(other, Body) or own.identity != other.identity:
             raise BadInput(
                 f"this brain grew up in another body than {body}; raise one in that body"
@@ -189,7 +193,8 @@ class Being:
 
     def brain(self) -> State:
         body = self._body.model_dump(mode="json")
-        return self.mind.brain.state() | {"body": body, "body_seed": self._body_seed}
+        carried = {"body": body, "body_seed": self._body_seed, "wear": self._robot.wear()}
+        return self.mind.brain.state() | carried
 
     def state(self) -> State:
         """Return all that the next trial depends on."""

@@ -34,6 +34,7 @@ class SimulatedRobot:
         self._slip, self._play, self._sag = np.zeros((3, len(self.spec.joints)))
         self._seized = np.full(len(self.spec.joints), np.nan)
         self._injuries: list[str] = []
+        self._worn = BodySettings()
         hinges = np.array([joint.kind == "hinge" for joint in self.spec.joints])
         groups = np.array([joint.group for joint in self.spec.joints])
         self._noise_scale = np.where(hinges, 1.0, _SLIDE_NOISE)
@@ -46,6 +47,7 @@ class SimulatedRobot:
         return self.world.individual.spec
 
     def configure(self, body: BodySettings, camera: CameraSettings) -> None:
+        body = self._worn.model_copy(update=body.model_dump(exclude_unset=True))
         if body.knock_deg != self.body.knock_deg:
             self._knock(body.knock_deg - self.body.knock_deg, self._chance(_KNOCKS, 0))
         self.body, self.camera = body, camera
@@ -103,6 +105,24 @@ class SimulatedRobot:
         rotation = site.xmat.reshape(3, 3) @ cv2.Rodrigues(self.world.camera_turns[eye])[0]
         focal = float(self.world.individual.focals[eye]) * self.camera.width
         return View(site.xpos.copy(), rotation, focal, self.camera.width)
+
+    def wear(self) -> dict[str, Any]:
+        """Return how the body differs from what its seed built, which a brain takes with it."""
+        return {
+            "gears": self.body.model_dump(include={"backlash_deg", "sag_deg", "encoder_noise"}),
+            "injuries": list(self._injuries),
+            "slip": self._slip,
+            "seized": self._seized,
+            "camera_turns": self.world.camera_turns,
+            "finger_growth": self.world.finger_growth,
+        }
+
+    def wear_like(self, wear: dict[str, Any]) -> None:
+        world = self.world
+        self._worn, self._injuries = BodySettings(**wear["gears"]), list(wear["injuries"])
+        self._slip, self._seized = self._slip + wear["slip"], wear["seized"]
+        world.camera_turns, world.finger_growth = wear["camera_turns"], wear["finger_growth"]
+        world.rebuild()
 
     def state(self) -> dict[str, Any]:
         arrays = {name: getattr(self, f"_{name}") for name in _STORED}

@@ -19,6 +19,8 @@ NOISE = 0.3
 GIVES = (0.0001, 0.001, 0.003, 0.01)
 """[m] How far from its chain an arm may be taken to bend; the evidence chooses."""
 _BASELINE_WEIGHT = 1e4
+_BEND = 0.02
+"""[m] How far a swinging finger's path is expected to curve in a radian."""
 _UNCHANGED = 0.002, 0.001
 """[rad], [m] Between eras, a difference well above this is taken for a real change."""
 
@@ -118,6 +120,8 @@ def _priors(estimate: Estimate, baseline: float) -> tuple[Array, Array, float]:
         stiffness = _stiffness(model.hand.residual.give)
         errors = np.concatenate([errors, stiffness * model.hand.residual.weights.ravel()])
         slopes = np.vstack([slopes, stiffness * np.eye(columns.count)[columns.warp]])
+        errors = np.concatenate([errors, NOISE / _BEND * model.hand.bends.ravel()])
+        slopes = np.vstack([slopes, NOISE / _BEND * np.eye(columns.count)[columns.bends.ravel()]])
     cost = float(errors @ errors)
 
     # An injury changes few things, so between eras each is held alike by a loss that lets go.

@@ -29,8 +29,10 @@ class Columns:
         self.zeros = self.eras[:, :joints]
         self.turns = self.eras[:, joints : joints + 6].reshape(-1, 2, 3)
         self.markers = self.eras[:, joints + 6 :].reshape(-1, MARKERS, 3)
-        self.anchored = np.concatenate([self.zeros[0], self.turns[0, 0], self.positions[0]])
-        """The first era's left camera and rest posture define the frame."""
+        grips = self.zeros[:, [model.hand.grip] if model.hand else []].ravel()
+        self.anchored = np.concatenate([self.zeros[0], self.turns[0, 0], self.positions[0], grips])
+        """The first era's left camera and rest posture define the frame; and a slip of the gripper
+        is learned as a shift of its markers."""
 
     def _take(self, *shape: int) -> np.ndarray:
         start, self.count = self.count, self.count + int(np.prod(shape))

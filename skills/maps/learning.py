@@ -64,7 +64,9 @@ def _learn(
     toys = sightings[~sightings.of_hand]
     if len(set(toys.thing)) < 3:
         raise TooLittleSeenError("fewer than three toys have been seen by both eyes")
-    if model is None:
+    # Toys on a table leave fixed cameras ill determined, so they start afresh until the hand has
+    # shown them points above it.
+    if model is None or not (anatomy.head or model.hand):
         estimate = with_toys(guess_eyes(anatomy, sightings), toys)
         if anatomy.head:
             estimate = _from_afar(estimate, toys, anatomy)

@@ -19,9 +19,7 @@ class Uncertainty:
             whole, _ = unhidden(self._estimate, kept)
             near = linearise(self._estimate, whole, baseline)
             self._covariance = np.linalg.inv(near.curvature)
-        errors = np.abs(self._estimate.errors(whole[whole.of_hand]))
-        seen = errors[whole[whole.of_hand].seen]
-        self.noise = 1.48 * float(np.median(seen))
+        self.noise = 1.48 * float(np.median(np.abs(self._estimate.errors(whole)[whole.seen])))
         """[px] The scatter of one sighting about the model."""
 
     def pixels(self, posture: Array) -> float:
