@@ -86,7 +86,7 @@ def examine_physical(body: RealBody, devices: Devices, findings: Findings) -> No
         findings.facts.append(f"{eye} camera: frames wait at most {1000 * age:.0f} ms")
         if age > body.safety.stale_s:
             findings.problems.append(
-                f"the {eye} camera pauses for {age:.2f} s, which would stop the arm; give it more "
+                f"the {eye} camera pauses for {age:.2f} s, so the arm would halt; give it more "
                 "light or a USB port of its own, or raise safety.stale_s"
             )
     if not body.joints.head:

@@ -59,7 +59,7 @@ class Bench:
             ways * np.where(slides, _STROKE / (high - low), 1),
             (low + high) / 2,
         )
-        ends = np.clip(np.sort([self._counts(low), self._counts(high)], axis=0), 0, COUNTS - 1)
+        ends = np.clip(np.sort([self.encoders(low), self.encoders(high)], axis=0), 0, COUNTS - 1)
         self.motors = [Motor() for _ in low]
         servos = [
             MAKES[driver](
@@ -67,7 +67,7 @@ class Bench:
             )
             for index, (motor, least, most) in enumerate(zip(self.motors, *ends, strict=True))
         ]
-        self._aims = self._under_way = self._counts(self.held)
+        self._aims = self._under_way = self.encoders(self.held)
         self._sense()
         self.wire = Wire(servos, rehearsal.lost, seed)
 
@@ -87,7 +87,7 @@ class Bench:
         goals, on, speeds, limits, positions = np.transpose(
             [(m.goal, m.on, m.speed, m.limit, m.position) for m in self.motors]
         )
-        free = positions if self.held is None else self._counts(self.held)
+        free = positions if self.held is None else self.encoders(self.held)
         ramp = np.clip(goals, self._aims - speeds * PERIOD, self._aims + speeds * PERIOD)
         due = np.where(on, self._under_way, free)
         self._aims = self._under_way = np.where(on, ramp, positions)
@@ -106,11 +106,12 @@ class Bench:
         driven = model.actuator_trnid[:, 0].tolist()
         return [driven.index(model.joint(joint.name).id) for joint in self.robot.spec.joints]
 
-    def _counts(self, joints: Array) -> Array:
+    def encoders(self, joints: Array) -> Array:
+        """Return the counts that the servos read in a posture."""
         return COUNTS / 2 + self._gears * (joints - self._middle) / STEP
 
     def _sense(self) -> None:
-        positions = self._counts(self.robot.observe().joints)
+        positions = self.encoders(self.robot.observe().joints)
         loads = self.world.data.actuator_force[self._actuators] / self._stall * np.sign(self._gears)
         for motor, position, load in zip(self.motors, positions, loads, strict=True):
             motor.position, motor.load = round(position), float(load) * motor.on

@@ -11,9 +11,10 @@ from ontogeny.hardware.makers.skeleton import Skeleton
 
 DOWN = np.array([0.0, 0.0, -1.0])
 _HOVER = 0.08
-_DEPTH, _HALF_WIDTH = 0.17, 0.17
+_GRID, _DEPTH, _HALF_WIDTHS = 0.01, 0.17, (0, 0.09, 0.11, 0.13, 0.15, 0.17)
 """[m] The largest play area: more would make toys and markers too small in the images."""
-_LEAST_DEPTH = 0.04
+_COMPROMISES = ((10, 0.035), (25, 0.008))
+"""How far the hand may lean [degrees] to gain a play area of at least this size [m2]."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class Arm:
             postures = np.clip(postures + change, self.low, self.high)
         return postures
 
-    def takes(self, start: Array, spots: Array, height: float, tilt_deg: float = 25) -> np.ndarray:
+    def takes(self, start: Array, spots: Array, height: float, tilt_deg: float) -> np.ndarray:
         """Say for each spot (x, y) whether the hand can come down on a toy there."""
         low = np.column_stack([spots, np.full(len(spots), height)])
         postures = self.solve(np.tile(start, (len(spots), 1)), low)
@@ -112,34 +113,28 @@ class Arm:
 
     def play_area(self, nearest: float, height: float) -> tuple[Array, float]:
         """Return the x span and the half width of a place that every individual can reach."""
-        reach = float(self.spans.sum())
-        start = self.easiest(
-            np.array([max(0.45 * reach, nearest), 0, height]), [np.eye(3)[1], -np.eye(3)[1]]
+        reach, left = float(self.spans.sum()), np.eye(3)[1]
+        start = self.easiest(np.array([max(0.45 * reach, nearest), 0, height]), [left, -left])
+        xs = np.arange(nearest, max(reach, nearest + 0.1), _GRID)
+        spots = np.array([(x, side * y) for x in xs for y in _HALF_WIDTHS for side in (1, -1)])
+        individuals = [self.scaled(factor) for factor in (0.92, 1.08)]
+        for tilt_deg, enough in _COMPROMISES:
+            fine = np.all([arm.takes(start, spots, height, tilt_deg) for arm in individuals], 0)
+            fine = np.logical_and.accumulate(fine.reshape(len(xs), -1, 2).all(axis=2), axis=1)
+            areas = [
+                (xs[[first, last]], float(half_width))
+                for column, half_width in enumerate(_HALF_WIDTHS)
+                for first in range(len(xs))
+                for last in range(first, min(first + round(_DEPTH / _GRID) + 1, len(xs)))
+                if fine[first : last + 1, column].all()
+                and 2 * half_width * (xs[last] - xs[first]) >= enough
+            ]
+            if areas:
+                # The largest, and of those the one about the middle of the arm's reach.
+                return max(
+                    areas, key=lambda a: np.ptp(a[0]) * a[1] - 1e-5 * abs(a[0].sum() - 0.85 * reach)
+                )
+        raise BadInput(
+            "the arm cannot point its fingers down at any part of the table; "
+            "check that the model stands upright, in metres, with its joint limits"
         )
-        xs = np.arange(nearest, max(reach, nearest + 0.1), 0.01)
-        widths = np.array([0, 0.5, 0.65, 0.8, 0.9, 1]) * _HALF_WIDTH
-        spots = np.array([(x, side * y) for x in xs for y in widths for side in (1, -1)])
-        fine = np.all([self.scaled(f).takes(start, spots, height) for f in (0.92, 1.08)], axis=0)
-        fine = np.logical_and.accumulate(fine.reshape(len(xs), -1, 2).all(axis=2), axis=1)
-        areas = [
-            (
-                round((xs[last] - xs[first]) * widths[column], 6),
-                -abs(xs[first] + xs[last] - 0.85 * reach),
-                first,
-                last,
-                column,
-            )
-            for column in range(1, len(widths))
-            for first in range(len(xs))
-            for last in range(
-                first + round(_LEAST_DEPTH / 0.01), min(first + round(_DEPTH / 0.01) + 1, len(xs))
-            )
-            if fine[first : last + 1, column].all()
-        ]
-        if not areas:
-            raise BadInput(
-                "the arm cannot point its fingers down at any part of the table; "
-                "check that the model stands upright, in metres, with its joint limits"
-            )
-        _, _, first, last, column = max(areas)
-        return xs[[first, last]], float(widths[column])

@@ -57,7 +57,7 @@ class Safety(Strict):
     load: float = Field(default=0.7, ge=0.1, le=1, description="A share of the stall torque.")
     grip: float = Field(default=0.3, ge=0.05, le=0.7, description="Likewise, for the gripper.")
     celsius: float = Field(default=60, ge=30, le=70, description="The hottest that a servo may be.")
-    stale_s: float = Field(default=0.09, ge=0.04, le=0.5, description="The longest with no frame.")
+    stale_s: float = Field(default=0.06, ge=0.04, le=0.4, description="A wait for a frame [s].")
 
 
 class Rehearsal(Strict):

@@ -26,6 +26,8 @@ _CREEP = 0.3
 _NEAR_REST = 0.6
 """[rad] From farther off than this, a blind move to rest could sweep the table."""
 _TRIM_RATE, _TRIM_MOST, _TRIM_WAIT = 0.3, 0.035, 3
+_COAST = 1.5
+"""Ticks for which a moving joint runs on. A goal short of that would pull it back."""
 _GRIP_FORCE = 10.0
 """[N] What is reported of a gripper at its limit. A servo's load tells little more than that."""
 
@@ -39,10 +41,10 @@ class RealRobot:
         self._ways = np.array([-1 if joint.reversed else 1 for joint in servos])
         self._grip = self.spec.indices("gripper")[0]
         self._limits, self._vigilance = Limits(self.spec, PERIOD), Vigilance(self.spec, body.safety)
-        self._trim, self._still = np.zeros((2, len(servos)))
-        self._engaged = False
+        self._trim, self._still, self._travel = np.zeros((3, len(servos)))
+        self._engaged, self._remark = False, ""
         self._stop: SafetyError | None = None
-        self._born = self._due = self._acted = devices.clock.now()
+        self._born = self._due = self._acted = self._read_at = devices.clock.now()
         self._ends = np.transpose(
             [self._recognise(name, j.id, j.calibration) for name, _, j in body.joints.listed]
         )
@@ -86,22 +88,24 @@ class RealRobot:
 
     def observe(self) -> Observation:
         """Wait for the next tick, and sense."""
-        clock, cameras = self._devices.clock, self._devices.cameras
+        clock = self._devices.clock
         with self._guarded():
-            self._vigilance.check_loop(clock.now() - self._acted)
             # Lost time is not made up for: hurried ticks would be a faster arm.
             self._due = max(self._due + PERIOD, clock.now())
             clock.wait_until(self._due)
-            before, readings = self._joints, self._read()
-            frames, now = [camera.latest() for camera in cameras], clock.now()
-            self._acted = now
-            self._vigilance.check_cameras([now - frame.time for frame in frames])
-            self._vigilance.check_servos(readings, self._joints)
+            readings = self._read()
+            self._vigilance.check_loop(clock.now() - self._acted)
+            if self._vigilance.unwell(readings):
+                readings = self._read()
+                self._vigilance.check_health(readings)
+            self._vigilance.check_contact(readings, self._joints)
+            frames = self._frames()
+        now = self._acted = clock.now()
         late = self._born + self.body.cameras.delay_s
         return Observation(
             now - self._born,
             self._joints,
-            np.full(2, self._pinch(readings[self._grip], before)),
+            np.full(2, self._pinch(readings[self._grip])),
             tuple(Frame(frame.time - late, frame.capture) for frame in frames),
         )
 
@@ -119,8 +123,8 @@ class RealRobot:
             self._trim = np.clip(self._trim + _TRIM_RATE * lack, -_TRIM_MOST, _TRIM_MOST)
             self._write(self._sent + self._trim)
         self._vigilance.sent(self._sent)
-        self._acted = self._devices.clock.now()
-        return sent
+        self._acted, remark, self._remark = self._devices.clock.now(), self._remark, ""
+        return Command(sent.targets, "; ".join(filter(None, [sent.limited, remark])))
 
     def halt(self) -> None:
         """Send no more: the servos hold their last goals, and the fingers their toy."""
@@ -138,13 +142,26 @@ class RealRobot:
             raise self._stop from error
         except SafetyError as error:
             self._stop = error
-            if self._engaged and error.kind != "stall":
-                self._hold_here()
+            if self._engaged and error.kind in ("heat", "servo", "contact"):
+                self._brake(0 if error.kind == "contact" else _COAST)
             raise
 
-    def _hold_here(self) -> None:
-        """Take back the goals that the joints have not reached, so that they press on nothing."""
-        goals = self._joints + self._trim
+    def _frames(self) -> list[Frame]:
+        """Return the latest frames. A moving arm whose cameras falter stops, and waits for them."""
+        clock, waited = self._devices.clock, False
+        while True:
+            frames = [camera.latest() for camera in self._devices.cameras]
+            if self._vigilance.can_see([clock.now() - frame.time for frame in frames]):
+                return frames
+            if not waited:
+                self._brake(_COAST)
+                self._remark, waited = "paused: a camera's frames were late", True
+            clock.wait_until(clock.now() + PERIOD)
+
+    def _brake(self, coast: float) -> None:
+        """Take back the goals that the joints have not reached, but for `coast` ticks' travel."""
+        ahead = np.sort([np.zeros_like(self._sent), self._sent - self._joints], axis=0)
+        goals = self._joints + self._trim + np.clip(coast * self._travel, *ahead)
         goals[self._grip] = self._sent[self._grip]
         # The write has no reply, so it is repeated in case it is lost.
         for _ in range(3):
@@ -173,7 +190,10 @@ class RealRobot:
 
     def _read(self) -> list[Reading]:
         readings = persistently(partial(self._devices.bus.read, self._ids))
-        self._joints = self._ways * (np.array([reading.angle for reading in readings]) - np.pi)
+        joints = self._ways * (np.array([reading.angle for reading in readings]) - np.pi)
+        if (now := self._devices.clock.now()) > self._read_at + PERIOD / 2:
+            self._travel, self._read_at = joints - self._joints, now
+        self._joints = joints
         return readings
 
     def _angles(self, joints: Array) -> Array:
@@ -183,8 +203,8 @@ class RealRobot:
         angles = np.clip(self._angles(joints), *self._ends)
         self._devices.bus.write(dict(zip(self._ids, angles.tolist(), strict=True)))
 
-    def _pinch(self, reading: Reading, before: Array) -> float:
+    def _pinch(self, reading: Reading) -> float:
         """Return the fingers' force [N]: none unless they push, and have stopped short."""
         position, share = self._joints[self._grip], reading.load / self.body.safety.grip
-        stopped = position - self._sent[self._grip] > 0.03 and before[self._grip] - position < 0.01
+        stopped = position - self._sent[self._grip] > 0.03 and self._travel[self._grip] > -0.01
         return _GRIP_FORCE * min(share, 1.0) if stopped and share > 0.3 else 0.0

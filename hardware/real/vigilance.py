@@ -14,17 +14,17 @@ _STRAINING = 0.9
 """The share of its limit at which a servo is pushing against something."""
 _ASTRAY, _LAG_TICKS = 0.12, 9
 """A joint this far [rad] from all of its last few targets is not following them."""
-_STALL_S, _BLIND_S = 0.25, 2.0
+_STALL_S, _BLIND_MOVING_S, _BLIND_STILL_S = 0.25, 0.5, 2.0
 
 
 class Vigilance:
-    """Each check raises SafetyError. A reading counts only when the next confirms it."""
+    """Each check raises SafetyError."""
 
     def __init__(self, spec: BodySpec, safety: Safety) -> None:
         self._names, self._safety = [joint.name for joint in spec.joints], safety
         self._limbs = np.array([joint.group != "gripper" for joint in spec.joints])
         self._targets: deque[Array] = deque(maxlen=_LAG_TICKS)
-        self._suspected: set[tuple[str, str]] = set()
+        self._suspected = np.zeros_like(self._limbs)
 
     def sent(self, targets: Array) -> None:
         self._targets.append(targets)
@@ -43,33 +43,34 @@ class Vigilance:
                 "stall", f"the loop stalled for {pause:.2f} s while the arm was moving"
             )
 
-    def check_cameras(self, ages: Sequence[float]) -> None:
+    def can_see(self, ages: Sequence[float]) -> bool:
+        """Say whether the frames are fresh enough to go on moving. Raises if they stay stale."""
         for eye, age in zip(("left", "right"), ages, strict=True):
-            if age > (self._safety.stale_s if self._pace else _BLIND_S):
+            if age > (_BLIND_MOVING_S if self._pace else _BLIND_STILL_S):
                 raise SafetyError("camera", f"the {eye} camera has sent nothing for {age:.2f} s")
+        return not self._pace or max(ages) <= self._safety.stale_s
 
-    def check_servos(self, readings: Sequence[Reading], joints: Array) -> None:
+    def unwell(self, readings: Sequence[Reading]) -> bool:
+        """If so, read again before `check_health`: servos send a wild temperature now and then."""
+        return any(r.error or r.celsius > self._safety.celsius for r in readings)
+
+    def check_health(self, readings: Sequence[Reading]) -> None:
+        for name, reading in zip(self._names, readings, strict=True):
+            if reading.celsius > self._safety.celsius:
+                advice = "relax the arm and let it cool"
+                raise SafetyError("heat", f"{name} is at {reading.celsius:.0f} C; {advice}")
+            if reading.error:
+                raise SafetyError("servo", f"{name} says that {reading.error}")
+
+    def check_contact(self, readings: Sequence[Reading], joints: Array) -> None:
+        """A joint must strain at two ticks running, since it also does for an instant to start."""
         recent = np.array(self._targets) if self._targets else joints[None]
         astray = np.maximum(recent.min(axis=0) - joints, joints - recent.max(axis=0))
-        troubles = {}
-        for name, reading, limb, off in zip(
-            self._names, readings, self._limbs, astray, strict=True
-        ):
-            if reading.celsius > self._safety.celsius:
-                troubles["heat", name] = (
-                    f"{name} is at {reading.celsius:.0f} C; relax the arm and let it cool"
-                )
-            elif reading.error:
-                troubles["servo", name] = f"{name} says that {reading.error}"
-            elif limb and reading.load >= _STRAINING * self._safety.load:
-                troubles["contact", name] = (
-                    f"{name} met something, and pushed with {reading.load:.0%} of its strength"
-                )
-            elif limb and off > _ASTRAY:
-                troubles["contact", name] = (
-                    f"{name} is {np.degrees(off):.0f} degrees off its course"
-                )
-        confirmed = [trouble for trouble in troubles if trouble in self._suspected]
-        self._suspected = set(troubles)
-        if confirmed:
-            raise SafetyError(confirmed[0][0], troubles[confirmed[0]])
+        loads = np.array([reading.load for reading in readings])
+        straining = loads >= _STRAINING * self._safety.load
+        before, self._suspected = self._suspected, self._limbs & (straining | (astray > _ASTRAY))
+        for joint in np.flatnonzero(before & self._suspected):
+            what = f"is {np.degrees(astray[joint]):.0f} degrees off its course"
+            if straining[joint]:
+                what = f"met something, and pushed with {loads[joint]:.0%} of its strength"
+            raise SafetyError("contact", f"{self._names[joint]} {what}")

@@ -3,6 +3,7 @@
 From random axes the adjustment finds the body one time in three; from these, nearly always.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -118,15 +119,18 @@ def _fixed_camera(left: Camera, seen: Sightings, baseline: float) -> Camera:
     Toys on a table lie in a plane, which two placements explain equally well. Only in the true one
     does each toy look as much larger in one image as it is nearer to that camera.
     """
+    seen = seen[np.unique(seen.pixels.round().reshape(-1, 4), axis=0, return_index=True)[1]]
     if len(seen) < 8:
         raise TooLittleSeenError("fewer than eight things have been seen by both cameras")
     ours, theirs = (np.ascontiguousarray(seen.pixels[:, eye]) / USUAL_FOCAL for eye in range(2))
     motions: list[tuple[Any, Any]] = []
-    if (
-        essential := cv2.findEssentialMat(ours, theirs, np.eye(3), method=cv2.LMEDS)[0]
-    ) is not None:
-        motions.append(cv2.recoverPose(essential[:3], ours, theirs, np.eye(3))[1:3])
-    if (plane := cv2.findHomography(ours, theirs, cv2.LMEDS)[0]) is not None:
+    # OpenCV raises where points are too alike to give an answer, and then the other way serves.
+    with suppress(cv2.error):
+        essential = cv2.findEssentialMat(ours, theirs, np.eye(3), method=cv2.LMEDS)[0]
+        if essential is not None:
+            motions.append(cv2.recoverPose(essential[:3], ours, theirs, np.eye(3))[1:3])
+    with suppress(cv2.error):
+        plane = cv2.findHomography(ours, theirs, cv2.LMEDS)[0]
         motions += zip(*cv2.decomposeHomographyMat(plane, np.eye(3))[1:3], strict=True)
 
     def misfit(right: Camera) -> float:
@@ -139,7 +143,7 @@ def _fixed_camera(left: Camera, seen: Sightings, baseline: float) -> Camera:
             left.radius(points, seen.areas[:, 0]) / right.radius(points, seen.areas[:, 1])
         )
         missed = np.linalg.norm(left.project(points) - seen.pixels[:, 0], axis=1) / USUAL_FOCAL
-        return float(np.median(np.abs(ratios - np.median(ratios))) + np.median(missed))
+        return float(np.minimum(np.abs(ratios - np.median(ratios)) + 10 * missed, 0.2).mean())
 
     placements = [
         Camera(rotation.T, -baseline * rotation.T @ normalised(shift.ravel()), USUAL_FOCAL)

@@ -111,7 +111,7 @@ def test_a_fault_stops_the_arm_for_good_and_it_holds(rig, robot, reason):
 
 
 def test_pressing_on_the_table_stops_the_arm_and_eases_off(rig, robot):
-    down = 1 if np.sign(rig.bench._gears[1]) > 0 else -1
+    down = np.sign(np.subtract(*rig.bench.encoders(np.array([[1] * 6, [0] * 6])))[1])
     with pytest.raises(SafetyError, match=r"met something|off its course"):
         swing(robot, 80, joint=1, speed=down * 0.75)
     rig.bench.wait_until(rig.bench.now() + 0.5)
@@ -119,13 +119,26 @@ def test_pressing_on_the_table_stops_the_arm_and_eases_off(rig, robot):
 
 
 def test_one_wild_reading_and_a_pause_at_rest_stop_nothing(rig, robot):
-    rig.bench.motors[1].celsius = 150
+    read, wild = rig.bus.read, [150]
+    rig.bus.read = lambda ids: [replace(r, celsius=wild.pop() if wild else 35) for r in read(ids)]
     robot.observe()
-    rig.bench.motors[1].celsius = 35
     robot.halt()
     rig.bench.wait_until(rig.bench.now() + 1)
     swing(robot, 5)
     assert robot.observe().joints[0] > robot.spec.joints[0].rest + 0.02
+
+
+def test_late_frames_pause_the_arm_and_it_goes_on(rig, robot):
+    swing(robot, 10)
+    freeze_camera(rig.bench)
+    camera, thaw, latest = rig.bench.cameras[1], rig.bench.now() + 0.3, rig.bench.cameras[0].latest
+    camera.latest = lambda: camera.frozen if rig.bench.now() < thaw else latest()
+    targets, remarks = robot.spec.column("rest"), []
+    for _ in range(4):
+        robot.observe()
+        remarks.append(robot.act(Command(targets)).limited)
+    assert rig.bench.now() >= thaw
+    assert sum("paused" in remark for remark in remarks) == 1
 
 
 def test_swapped_cameras_are_refused(rig):
