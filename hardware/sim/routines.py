@@ -139,7 +139,7 @@ class PointAt(_AtTable):
             elbow = self.shoulder + UPPER_ARM * arm_towards(self.shoulder, hand, self.elbow_side)[0]
             hand = target + 0.14 * (elbow - target) / np.linalg.norm(elbow - target)
         yield from self.glide(hand)
-        for _ in _eased(float(self.details.get("seconds", 2.0))):
+        for _ in _eased(float(self.details.get("seconds", 4.0))):
             yield
         self.world.hide_figure()
 
@@ -176,7 +176,10 @@ class ShowTask(_AtTable):
         for move, end in zip(script.moves, ends, strict=True):
             yield from self.glide(self.world.toy_centre(move.toy) + self.grip, arc=0.05)
             yield from self.pause(move.toy)
-            yield from self.glide(end + self.grip, move.toy, arc=0.08)
+            skyline = max(
+                self.world.toy_centre(n)[2] + p.height / 2 for n, p in self.world.pieces.items()
+            )
+            yield from self.glide(end + self.grip, move.toy, arc=max(0.08, skyline + 0.03))
             yield from self.pause(move.toy)
         yield from self.glide(self.home, arc=0.05)
         self.world.hide_figure()

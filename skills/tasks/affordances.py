@@ -40,7 +40,7 @@ class Affordances:
         kind = kind_of(thing)
         yes, no = self.counts(kind, question, source)
         questions = self.kinds.get(kind, {})
-        sources = questions.get(question, {}) | {source: [yes + answer, no + (not answer)]}
+        sources = questions.get(question, {}) | {source: [yes + bool(answer), no + (not answer)]}
         kinds = self.kinds | {kind: questions | {question: sources}}
         self._extras["affordances"] = {"version": 1, "kinds": kinds}
 

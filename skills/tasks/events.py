@@ -60,6 +60,8 @@ class Carry:
     end: Thing | None
     hand: Array | None = None
     """The way from the object to the hand as it was taken."""
+    rolled: bool = False
+    """Whether it went on moving with no hand upon it."""
 
 
 def apart(a: Thing, b: Thing) -> bool:
@@ -73,6 +75,7 @@ class _Rest:
     seen: list[Thing]
     end: float | None = None
     hand: Array | None = None
+    rolled: bool = False
 
     @property
     def thing(self) -> Thing:
@@ -93,6 +96,7 @@ class _Watcher:
         self._settling: _Rest | None = None
         self._strayed, self._touched = carried_in, -np.inf
         self._hand: Array | None = None
+        self._coasting = 0
         self._machine = Machine(self, ["rest", "moving"], initial="moving", auto_transitions=False)
         self._machine.add_transition("see", "rest", "moving", "_taken", after="_lift")
         self._machine.add_transition("see", "moving", "rest", "_left", after="_land")
@@ -107,6 +111,7 @@ class _Watcher:
                 settling.seen.append(thing)
             else:
                 self._settling = _Rest(time, [thing])
+                self._coasting = self._coasting + 1 if thing.whole and hand is None else 0
         self._machine.dispatch("see", time, thing, hand is not None)
         if not (thing and self._place):
             return
@@ -140,7 +145,7 @@ class _Watcher:
         return len(self._settling.seen) >= 2 or not (self.rests or self.carried_in)
 
     def _lift(self, *_: object) -> None:
-        self._strayed = False
+        self._strayed, self._coasting = False, 0
         if self.rests[-1].hand is None:
             self.rests[-1].hand = self._hand
 
@@ -148,7 +153,7 @@ class _Watcher:
         assert self._settling
         self.state, landing = "rest", replace(self._settling, seen=list(self._settling.seen))
         if self._strayed or not self._place or apart(self._place, landing.thing):
-            self.rests.append(replace(landing, end=landing.start))
+            self.rests.append(replace(landing, end=landing.start, rolled=self._coasting >= 3))
             self._place = landing.thing
 
 
@@ -171,7 +176,15 @@ def find_carries(moments: Sequence[Moment]) -> tuple[dict[str, Thing], list[Carr
             start[name] = rests[0].thing
         for before, after in pairwise(rests):
             carries.append(
-                Carry(name, before.end, after.start, before.thing, after.thing, before.hand)
+                Carry(
+                    name,
+                    before.end,
+                    after.start,
+                    before.thing,
+                    after.thing,
+                    before.hand,
+                    after.rolled,
+                )
             )
         if watcher.state == "moving":
             carries.append(Carry(name, rests[-1].end, None, rests[-1].thing, None, rests[-1].hand))

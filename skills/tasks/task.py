@@ -80,6 +80,9 @@ def _meant(carries: Sequence[Carry]) -> tuple[list[Carry], list[str]]:
     moves: list[Carry] = []
     dropped = []
     for carry in carries:
+        if carry.rolled:
+            dropped.append(f"{carry.name}'s move at {carry.grasped:.1f} s: it rolled or fell")
+            continue
         earlier = next(
             (i for i in reversed(range(len(moves))) if moves[i].name == carry.name), None
         )

@@ -22,7 +22,7 @@ class WornArm:
         self._shoulders: dict[str, Array] = {}
 
     def see(self, model: BodyModel, glimpse: Glimpse) -> ArmPose | None:
-        points = {part: self._ball(model, glimpse, colour) for part, colour in self._worn.items()}
+        points = {part: worn_ball(model, glimpse, colour) for part, colour in self._worn.items()}
         for part in ("shoulder", "other_shoulder"):
             if (point := points[part]) is not None:
                 old = self._shoulders.get(part, point)
@@ -36,12 +36,13 @@ class WornArm:
         torso = torso_frame(shoulder, self._shoulders["other_shoulder"], UP)
         return arm_pose(glimpse.time, torso, shoulder, elbow, hand)
 
-    @staticmethod
-    def _ball(model: BodyModel, glimpse: Glimpse, colour: str) -> Array | None:
-        pair = glimpse.pair(colour)
-        if pair is None:
-            return None
-        return model.triangulate(glimpse.posture, np.array([_middle(b.outline) for b in pair]))
+
+def worn_ball(model: BodyModel, glimpse: Glimpse, colour: str) -> Array | None:
+    """Return the centre [m] of a ball that the caregiver wears, if both eyes see it."""
+    pair = glimpse.pair(colour)
+    if pair is None:
+        return None
+    return model.triangulate(glimpse.posture, np.array([_middle(b.outline) for b in pair]))
 
 
 def _middle(outline: Array) -> Array:

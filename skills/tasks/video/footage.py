@@ -103,7 +103,7 @@ def unlike(first: Tones, second: Tones) -> Tones:
 def slopes(tones: Tones) -> Tones:
     """Return rows x columns x (along x, along y) x 3 gradients, in tones a pixel."""
     both = [cv2.Sobel(tones, cv2.CV_32F, x, 1 - x, scale=1 / 8) for x in (1, 0)]
-    return np.stack(both, axis=2)
+    return cv2.merge(both).reshape(*tones.shape[:2], 2, 3)
 
 
 def colours(tones: Tones) -> Image:

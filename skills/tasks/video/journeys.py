@@ -22,6 +22,8 @@ _EFFORT = 0.02
 _UNPAIRED = 2.0
 """A pairing that costs more than this is no pairing."""
 _LONGEST_S = 60
+_SURE = 0.35
+"""A journey has at least one rest with less doubt than this."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,12 @@ def _beyond_doubt(footage: Footage, rest: Rest) -> bool:
     outline = rest.outline
     lasting = footage.times[rest.last] - footage.times[rest.first] > 0.9
     alone = not outline.touched and not outline.cut_off and outline.free > 0.9
-    return bool(lasting and alone and rest.doubt < 0.3)
+    if not (lasting and alone and rest.doubt < _SURE):
+        return False
+    # What surrounds an object is the table, which stays; what surrounds a cuff does not.
+    ring = grown(outline.mask, 5) & ~grown(outline.mask, 2)
+    around = footage.tones[(slice(None), *outline.box)][:, ring]
+    return bool(np.mean(unlike(around[::2], around[outline.frame]) < 1) > 0.8)
 
 
 def _handled(footage: Footage, person: Person, rest: Rest, frame: int) -> bool:
@@ -96,7 +103,7 @@ def _mismatch(footage: Footage, start: Rest, end: Rest) -> float:
         or end.last <= start.last
     ):
         return np.inf
-    if start.went is None and end.came is None:
+    if (start.went is None and end.came is None) or min(start.doubt, end.doubt) > _SURE:
         return np.inf
     if length(end.centre - start.centre) < start.size / 2 and start.doubt + end.doubt > 0.5:
         return np.inf  # More likely it was only hidden.

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.ndimage import binary_fill_holes
 
 from ontogeny.skills.arrays import Array
 from ontogeny.skills.tasks.video.footage import Footage, Mask, Tones, slopes, unlike
@@ -53,11 +54,22 @@ class Outline:
 def find_outlines(footage: Footage, person: Person) -> Iterator[Outline]:
     last, step = len(footage.times) - 1, footage.frames(_EVERY_S)
     lags = [sign * footage.frames(lag) for lag in _LAGS_S for sign in (-1, 1)]
-    for frame in sorted({*range(0, last, step), last}):
-        others = {min(max(frame + lag, 0), last) for lag in lags}
-        for other in sorted(others):
-            if abs(other - frame) >= 2 * step:
+    frames, spells, done = sorted({*range(0, last, step), last}), _spells(footage), set()
+    for frame in frames:
+        for other in sorted({min(max(frame + lag, 0), last) for lag in lags}):
+            pair = spells[frame], spells[other]
+            if abs(other - frame) >= 2 * step and pair[0] != pair[1] and pair not in done:
+                done.add(pair)
                 yield from _compare(footage, person, frame, other)
+
+
+def _spells(footage: Footage) -> list[int]:
+    """Give each frame the first of the run of frames, in which nothing happens, that it is in."""
+    spells = [0]
+    for frame, tones in enumerate(footage.tones[1:], start=1):
+        changed = opened((unlike(tones, footage.tones[spells[-1]]) > 0.5) & footage.seen, 1)
+        spells.append(frame if changed.mean() > _SIZES[0] else spells[-1])
+    return spells
 
 
 def _compare(footage: Footage, person: Person, frame: int, other: int) -> Iterator[Outline]:
@@ -76,15 +88,22 @@ def _compare(footage: Footage, person: Person, frame: int, other: int) -> Iterat
     parts = opened(things & ~hands, 2)
     bold = opened(closed(things & (change > 4), 1), 1)
     hidden = grown(person.skin[other] & differs, 2)
-    for box, own in (patch for way in (things, parts, bold, differs) for patch in patches(way)):
+    found = [patch for way in (things, parts, bold, differs) for patch in patches(way)]
+    for box, own in {_roughly(*patch): patch for patch in reversed(found)}.values():
         mask, seen = hull(own), footage.seen[box]
         ring = grown(mask, 5) & ~grown(mask, 2) & seen
         solid, skinned = own.sum() / mask.sum(), skin[box][own].mean()
         if solid < 0.6 or skinned > 0.6 or not ring.any() or not opened(mask, 3).any():
             continue
-        edged = _edged(here[box], there[box], mask, seen, hidden[box])
         free = 1 - float(things[box][ring].mean())
-        if edged < 0.5 or free < 0.5:
+        if free < 0.5:
+            continue
+        # Like on like, as in a stack, differs only in part, and that part need not be convex.
+        edged = max(
+            _edged(here[box], there[box], way, seen, hidden[box])
+            for way in (mask, binary_fill_holes(own))
+        )
+        if edged < 0.5:
             continue
         cut_off = _at_border(mask) or (grown(mask, 1) & ~seen).any()
         an_arm = skinned > 0.12 and (
@@ -94,20 +113,28 @@ def _compare(footage: Footage, person: Person, frame: int, other: int) -> Iterat
         yield Outline(frame, other, box, mask, own, edged, free, bool(touched), bool(cut_off))
 
 
+def _roughly(box: Box, own: Mask) -> tuple[int, ...]:
+    edges = (end // 2 for span in box for end in (span.start, span.stop))
+    return *edges, round(8 * np.log(own.sum()))
+
+
 def _ground(tones: Tones, known: Mask) -> Tones:
     """Return the mean of the known tones around each pixel."""
-    weights = known.astype(np.float32)
-    total = cv2.blur(tones * weights[..., None], (41, 41))
-    return total / (cv2.blur(weights, (41, 41))[..., None] + 1e-6)
+    weights = known[::2, ::2].astype(np.float32)
+    total = cv2.blur(tones[::2, ::2] * weights[..., None], (21, 21))
+    return cv2.resize(total / (cv2.blur(weights, (21, 21))[..., None] + 1e-6), known.shape[::-1])
 
 
 def patches(mask: Mask) -> Iterator[tuple[Box, Mask]]:
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    for label, (x, y, width, height, area) in enumerate(stats):
-        if label and _SIZES[0] < area / mask.size < _SIZES[1]:
+    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    for contour in contours:
+        if _SIZES[0] < cv2.contourArea(contour) / mask.size < _SIZES[1]:
+            x, y, width, height = cv2.boundingRect(contour)
             rows = slice(max(y - _MARGIN, 0), y + height + _MARGIN)
             box = rows, slice(max(x - _MARGIN, 0), x + width + _MARGIN)
-            yield box, labels[box] == label
+            inside = np.zeros(mask[box].shape, np.uint8)
+            cv2.fillPoly(inside, [contour], (1,), offset=(-box[1].start, -rows.start))
+            yield box, (inside > 0) & mask[box]
 
 
 def part_of_more(tones: Tones, skin: Mask, outline: Outline) -> bool:
@@ -133,12 +160,13 @@ def _at_border(mask: Mask) -> bool:
 
 def hull(mask: Mask) -> Mask:
     filled = np.zeros(mask.shape, np.uint8)
-    cv2.fillConvexPoly(filled, cv2.convexHull(np.argwhere(mask)[:, ::-1].astype(np.int32)), (1,))
+    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    cv2.fillConvexPoly(filled, cv2.convexHull(np.vstack(contours)), (1,))
     return filled > 0
 
 
 def steepness(gradients: Tones) -> Tones:
-    return np.sqrt((gradients**2).sum(axis=(-2, -1)))
+    return np.sqrt(np.einsum("...ij,...ij->...", gradients, gradients))
 
 
 def _edged(here: Tones, there: Tones, mask: Mask, seen: Mask, hidden: Mask) -> float:

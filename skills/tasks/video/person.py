@@ -5,6 +5,7 @@ learned from the clip: it is the part of that band which is most often on the mo
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -22,6 +23,7 @@ class Person:
     skin: Mask
 
 
+@cache
 def disc(radius: int) -> Tones:
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
 

@@ -63,13 +63,20 @@ def find_rests(footage: Footage, person: Person) -> list[Rest]:
     """Take the clearest outlines first, and of the others only those that show something new."""
     rests: list[tuple[Rest, Mask]] = []
     for outline in sorted(find_outlines(footage, person), key=lambda o: _rank(footage, o)):
-        known = np.zeros_like(outline.mask)
-        for rest, mask in rests:
-            if rest.first <= outline.frame <= rest.last:
-                known |= mask[outline.box]
-        if known[outline.own].mean() < 0.4 and (rest_ := _rest_of(footage, person, outline)):
+        if _is_new(outline, rests) and (rest_ := _rest_of(footage, person, outline)):
             rests.append((rest_, grown(rest_.covers(footage.seen.shape), 1)))
     return _fused(footage, [rest for rest, _ in rests])
+
+
+def _is_new(outline: Outline, rests: list[tuple[Rest, Mask]]) -> bool:
+    """One that fills a known place, at a time when that object was lost, may be it, nudged."""
+    seen, presumed = np.zeros_like(outline.mask), np.zeros_like(outline.mask)
+    for rest, mask in rests:
+        if rest.first <= outline.frame <= rest.last:
+            seen |= mask[outline.box]
+        if (rest.came or -1) < outline.frame < (rest.went or np.inf):
+            presumed |= mask[outline.box]
+    return seen[outline.own].mean() < 0.4 and not 0.4 < presumed[outline.own].mean() < 0.9
 
 
 def _rank(footage: Footage, outline: Outline) -> float:
@@ -104,6 +111,10 @@ def _rest_of(footage: Footage, person: Person, outline: Outline) -> Rest | None:
             if match > (_SOME if abs(index - end) <= 3 else (_SOME + _MOST) / 2):
                 end = index
         ends.append((end, gone))
+        if gone is not None and _half_stayed(
+            footage, crops[gone :: frames.step, rows, columns][: footage.frames(2.5)], full, empty
+        ):
+            return None
     (first, came), (last, went) = ends
     # One that is never let go of is a pause in mid-air, unless the clip begins or ends with it.
     brief = footage.times[last] - footage.times[first] < _LEAST_S - 0.01
@@ -115,6 +126,13 @@ def _rest_of(footage: Footage, person: Person, outline: Outline) -> Rest | None:
         return None
     clean = outline.own & ~person.skin[frame][outline.box]
     return Rest(outline, first, last, came, went, outline.pixels, crops[frame][clean], doubt)
+
+
+def _half_stayed(footage: Footage, later: Tones, full: Tones, empty: Tones) -> bool:
+    """Say whether much of it outlasts the rest, so that it was two objects side by side."""
+    from_full = unlike(later, full)
+    stayed = ((from_full < 0.5) & (from_full < unlike(later, empty) / 2)).mean(axis=1)
+    return bool(len(later) >= footage.frames(1.5) and stayed.min() > 0.25)
 
 
 def _doubt(footage: Footage, person: Person, outline: Outline, first: int, last: int) -> float:
@@ -158,15 +176,17 @@ def _doubt(footage: Footage, person: Person, outline: Outline, first: int, last:
 
 
 def _held_still(person: Person, outline: Outline, seen: int, gone: int | None) -> int:
-    """Stretch a spell over the frames in which a hand lay still on the place, hiding it."""
-    end = seen
-    for index in range(seen, gone, 1 if gone > seen else -1)[1:] if gone is not None else ():
-        hidden = person.skin[index][outline.box][outline.mask].mean() > 0.25
-        if hidden and person.moving[index][outline.box].mean() < 0.05:
+    """Stretch a spell over the frames in which a hand first lay still on the place, hiding it."""
+    if gone is None:
+        return seen
+    step, end = (1 if gone > seen else -1), None
+    for index in range(int(np.clip(seen - 3 * step, 0, len(person.skin) - 1)), gone, step):
+        hidden = person.skin[index][outline.box][outline.mask].mean() > 0.15
+        if hidden and person.moving[index][outline.box].mean() < 0.06:
             end = index
-        elif end != seen:
+        elif end is not None:
             break
-    return end
+    return end if end is not None and (end - seen) * step > 0 else seen
 
 
 def _some(mask: Mask) -> tuple[Tones, ...]:
@@ -224,6 +244,8 @@ def _fused(footage: Footage, rests: list[Rest]) -> list[Rest]:
 
 def _parts_of_one(a: Rest, b: Rest, slack: int, shape: tuple[int, ...]) -> bool:
     if abs(a.first - b.first) > slack or abs(a.last - b.last) > slack:
+        return False
+    if max(a.doubt, b.doubt) > 0.4:
         return False
     both = a.covers(shape) | b.covers(shape)
     return bool(both.sum() > 0.8 * hull(both).sum())

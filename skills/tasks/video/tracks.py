@@ -88,7 +88,7 @@ class Tracks:
         stays = [(stay, track) for track in self.objects.values() for stay in track.stays]
         stays.sort(key=lambda each: (each[0].first, -each[0].pixels[:, 1].max()))
         shape = self.footage.seen.shape
-        usual = np.median([len(stay.pixels) for stay, track in stays if track.moved])
+        usual = np.median([len(stay.pixels) for stay, track in stays if track.moved] or [0])
         placed: dict[int, Thing] = {}
         for index, (stay, track) in enumerate(stays):
             width, height = np.ptp(stay.pixels, axis=0)
