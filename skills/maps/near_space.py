@@ -71,7 +71,7 @@ def locate(model: BodyModel, colour: str, glimpses: Sequence[Glimpse]) -> Thing 
     if not pairs:
         return None
     # Whatever hides part of a toy hides more of it from one eye than from the other.
-    alike = [pair for pair in pairs if np.ptp(np.log(_angular_sizes(pair))) < _ALIKE]
+    alike = [pair for pair in pairs if np.ptp(np.log(_sizes(pair))) < _ALIKE]
     if views := [view for pair in alike for view in pair]:
         return _make_out(views)
     clearest = max((view for pair in pairs for view in pair), key=lambda view: view[1].area)
@@ -81,8 +81,11 @@ def locate(model: BodyModel, colour: str, glimpses: Sequence[Glimpse]) -> Thing 
 Views = Sequence[tuple[Camera, Blob]]
 
 
-def _angular_sizes(views: Views) -> list[Array]:
-    return [c.radius(c.position + c.rays(blob.centre), np.array(blob.area)) for c, blob in views]
+def _sizes(views: Views) -> list[Array]:
+    """Return a toy's radius [m] by each view: cameras far apart are not equally near to it."""
+    rays = np.array([camera.rays(blob.centre) for camera, blob in views])
+    centre = nearest_to_rays(np.array([camera.position for camera, _ in views]), rays)
+    return [camera.radius(centre, np.array(blob.area)) for camera, blob in views]
 
 
 def _make_out(views: Views) -> Thing:
