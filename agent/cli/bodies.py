@@ -120,6 +120,7 @@ def emulate(
 
     visit = Visit.asked(body, driver, seed=seed, changes=assignments(changes))
     bench, clock = set_up_bench(visit.rehearsal(), driver), WallClock()
+    bench.wire.serve()
     progress(f"{len(bench.motors)} {driver} servos are listening on {bench.wire.port}")
     started = clock.now()
     with closing(bench), suppress(KeyboardInterrupt):

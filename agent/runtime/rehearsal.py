@@ -1,6 +1,7 @@
 """Connecting to the devices of a recorded body, or to the emulator that stands in for them."""
 
 from contextlib import ExitStack, closing
+from typing import Any
 
 from ontogeny.hardware.bodies.body import Body, load_body
 from ontogeny.hardware.emulator.bench import Bench
@@ -30,7 +31,9 @@ def set_up_bench(
 
 
 def devices_of(bench: Bench, line: Line) -> Devices:
-    return Devices(open_bus(line.driver, bench.wire.port, line.baud), bench.cameras, bench)
+    bus: Any = open_bus(line.driver, bench.wire.port, line.baud)
+    bench.wire.answer_at_once(bus.port.ser)
+    return Devices(bus, bench.cameras, bench)
 
 
 def _dressed(body: Body, recorded: RealBody) -> Body:

@@ -65,6 +65,7 @@ def start(body, bench, fault, folder):
 def trial(body, fault, delay, folder):
     """Return the seconds to the last goal and to stillness, the sinking [m], and the reason."""
     with closing(set_up_bench(body.rehearsal, body.bus.driver)) as bench:
+        bench.wire.serve()
         child, clock = start(body, bench, fault, folder), WallClock()
         began, moving, since, path, goals, heights = clock.now(), 0, None, [], [], []
         try:

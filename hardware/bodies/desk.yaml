@@ -3,9 +3,9 @@ model: desk.xml
 joints:
   arm:
     waist: {range: [-1.6, 1.6], rest: 0, max_speed: 3}
-    shoulder: {range: [-1.2, 1.5], rest: -0.2, max_speed: 3}
-    elbow: {range: [0.1, 2.6], rest: 1.95, max_speed: 3}
-    wrist_pitch: {range: [-0.5, 2.0], rest: 1.2, max_speed: 3}
+    shoulder: {range: [-1.2, 1.5], rest: -0.12, max_speed: 3}
+    elbow: {range: [0.1, 2.6], rest: 2.05, max_speed: 3}
+    wrist_pitch: {range: [-0.5, 2.0], rest: 1.15, max_speed: 3}
     wrist_roll: {range: [-2.2, 2.2], rest: 0, max_speed: 3}
   gripper:
     grip: {range: [0, 0.042], rest: 0.03, max_speed: 0.15}

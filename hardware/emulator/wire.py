@@ -4,6 +4,7 @@ import os
 import select
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,24 @@ class Wire:
         self.port = os.ttyname(self._far)
         self._received, self._lock, self._plugged = bytearray(), threading.Lock(), True
         self._thread = threading.Thread(target=self._serve, name="servos", daemon=True)
+
+    def serve(self) -> None:
+        """Answer whichever program opens the port, from a thread."""
         self._thread.start()
+
+    def answer_at_once(self, serial: Any) -> None:
+        """Answer a serial port of this process as soon as it has written.
+
+        The SDKs time out by the wall clock, which a thread on a busy machine would miss.
+        """
+        write = serial.write
+
+        def write_and_deliver(data: bytes) -> int:
+            written: int = write(data)
+            self.deliver()
+            return written
+
+        serial.write = write_and_deliver
 
     def deliver(self) -> None:
         """Carry out all that has been sent so far."""
@@ -47,7 +65,8 @@ class Wire:
         """Take the port away, as pulling out its cable does. The servos keep their power."""
         if self._plugged:
             self._plugged = False
-            self._thread.join()
+            if self._thread.is_alive():
+                self._thread.join()
             os.close(self._near)
             os.close(self._far)
 

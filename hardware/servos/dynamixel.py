@@ -34,14 +34,14 @@ _ERRORS = {
 
 class DynamixelBus:
     def __init__(self, port: str, baud: int) -> None:
-        self._port, self._sdk = sdk.PortHandler(port), sdk.PacketHandler(2.0)
+        self.port, self._sdk = sdk.PortHandler(port), sdk.PacketHandler(2.0)
         self._turns: dict[int, int] = {}
         """The whole turns [counts] in each servo's last reading."""
-        open_port(self._port, baud)
+        open_port(self.port, baud)
 
     def describe(self, servo: int) -> Servo | None:
-        with talking(self._port):
-            data, result, _ = self._sdk.readTxRx(self._port, servo, 0, _TORQUE)
+        with talking(self.port):
+            data, result, _ = self._sdk.readTxRx(self.port, servo, 0, _TORQUE)
         if result != sdk.COMM_SUCCESS:
             return None
         stored = bytes(data).ljust(_TORQUE, b"\0")
@@ -60,11 +60,11 @@ class DynamixelBus:
 
     def read(self, servos: Sequence[int]) -> list[Reading]:
         replies = []
-        with talking(self._port):
+        with talking(self.port):
             # The SDK's GroupSyncRead drops each reply's error byte, so its steps are taken here.
-            self._sdk.syncReadTx(self._port, _PRESENT, _SENSES.size, servos, len(servos), False)
+            self._sdk.syncReadTx(self.port, _PRESENT, _SENSES.size, servos, len(servos), False)
             for servo in servos:
-                data, result, error = self._sdk.readRx(self._port, servo, _SENSES.size)
+                data, result, error = self._sdk.readRx(self.port, servo, _SENSES.size)
                 self._check(servo, result, error & ~_ALERT)
                 if len(data) != _SENSES.size:
                     raise BusError(f"servo {servo} sent an answer to another question")
@@ -92,10 +92,10 @@ class DynamixelBus:
         self._put(servo, _TORQUE, "B", 1)
 
     def write(self, angles: Mapping[int, float]) -> None:
-        group = sdk.GroupSyncWrite(self._port, self._sdk, _GOAL, 4)
+        group = sdk.GroupSyncWrite(self.port, self._sdk, _GOAL, 4)
         for servo, angle in angles.items():
             group.addParam(servo, list(struct.pack("<i", self._goal(servo, angle))))
-        with talking(self._port):
+        with talking(self.port):
             if group.txPacket() != sdk.COMM_SUCCESS:
                 raise BusError("the goals could not be sent")
 
@@ -103,7 +103,7 @@ class DynamixelBus:
         self._put(servo, _TORQUE, "B", 0)
 
     def close(self) -> None:
-        self._port.closePort()
+        self.port.closePort()
 
     def _goal(self, servo: int, angle: float) -> int:
         return counts(angle) + self._turns.get(servo, 0)
@@ -113,15 +113,15 @@ class DynamixelBus:
 
     def _get(self, servo: int, address: int, layout: str) -> int:
         size = struct.calcsize(f"<{layout}")
-        with talking(self._port):
-            data, result, error = self._sdk.readTxRx(self._port, servo, address, size)
+        with talking(self.port):
+            data, result, error = self._sdk.readTxRx(self.port, servo, address, size)
         self._check(servo, result, error & ~_ALERT)
         return int.from_bytes(data, "little")
 
     def _put(self, servo: int, address: int, layout: str, *values: int) -> None:
         data = list(struct.pack(f"<{layout}", *values))
-        with talking(self._port):
-            result, error = self._sdk.writeTxRx(self._port, servo, address, len(data), data)
+        with talking(self.port):
+            result, error = self._sdk.writeTxRx(self.port, servo, address, len(data), data)
         self._check(servo, result, error & ~_ALERT)
 
     def _check(self, servo: int, result: int, error: int) -> None:

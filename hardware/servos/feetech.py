@@ -26,14 +26,14 @@ _ERRORS = {
 
 class FeetechBus:
     def __init__(self, port: str, baud: int) -> None:
-        self._port = sdk.PortHandler(port)
-        self._sdk = sdk.sms_sts(self._port)
+        self.port = sdk.PortHandler(port)
+        self._sdk = sdk.sms_sts(self.port)
         self._turns: dict[int, int] = {}
         """The whole turns [counts] in each servo's last reading, if it is set to count them."""
-        open_port(self._port, baud)
+        open_port(self.port, baud)
 
     def describe(self, servo: int) -> Servo | None:
-        with talking(self._port):
+        with talking(self.port):
             stored, result, _ = self._sdk.readTxRx(servo, 0, sdk.SMS_STS_TORQUE_ENABLE)
         if result != sdk.COMM_SUCCESS or len(stored) != sdk.SMS_STS_TORQUE_ENABLE:
             return None
@@ -59,7 +59,7 @@ class FeetechBus:
         group = sdk.GroupSyncRead(self._sdk, first, last - first + 1)
         for servo in servos:
             group.addParam(servo)
-        with talking(self._port):
+        with talking(self.port):
             group.txRxPacket()
         readings = []
         for servo in servos:
@@ -80,7 +80,7 @@ class FeetechBus:
         return readings
 
     def engage(self, servo: int, angle: float, speed: float, load: float) -> None:
-        with talking(self._port):
+        with talking(self.port):
             most, result, errors = self._sdk.read2ByteTxRx(servo, _MOST_TORQUE)
             self._check(servo, result, errors)
             limit = min(round(load * _FULL), most)
@@ -94,17 +94,17 @@ class FeetechBus:
         group = sdk.GroupSyncWrite(self._sdk, sdk.SMS_STS_GOAL_POSITION_L, 2)
         for servo, angle in angles.items():
             group.addParam(servo, list(self._goal(servo, angle).to_bytes(2, "little")))
-        with talking(self._port):
+        with talking(self.port):
             if group.txPacket() != sdk.COMM_SUCCESS:
                 raise BusError("the goals could not be sent")
 
     def release(self, servo: int) -> None:
-        with talking(self._port):
+        with talking(self.port):
             result, _ = self._sdk.write1ByteTxRx(servo, sdk.SMS_STS_TORQUE_ENABLE, 0)
         self._check(servo, result, 0)
 
     def close(self) -> None:
-        self._port.closePort()
+        self.port.closePort()
 
     def _goal(self, servo: int, angle: float) -> int:
         return self._sdk.scs_toscs(counts(angle) + self._turns.get(servo, 0), _SIGN_OF_ANGLE)

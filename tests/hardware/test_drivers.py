@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from ontogeny.agent.runtime.rehearsal import devices_of
 from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.emulator import dynamixel
 from ontogeny.hardware.emulator.feetech import FeetechServo
@@ -91,7 +92,7 @@ def test_closing_leaves_the_arm_holding_and_releasing_lets_it_fall(rig):
     rig.bus.close()
     wait(rig, 1.0)
     assert rig.bench.world.grasp_point()[2] > height - 0.02
-    bus = open_bus(rig.body.bus.driver, rig.bench.wire.port, 1_000_000)
+    bus = devices_of(rig.bench, rig.body.bus).bus
     for number in IDS:
         bus.release(number)
     bus.close()
@@ -122,6 +123,15 @@ def test_lost_and_damaged_packets_never_give_a_wrong_reading(rig):
             failures += 1
     assert 0 < failures < 25
     assert persistently(lambda: rig.bus.read(IDS), tries=10) == truth
+
+
+def test_servos_answer_another_program_from_a_thread(rig, driver):
+    rig.bus.close()
+    rig.bench.wire.serve()
+    bus = open_bus(driver, rig.bench.wire.port, 1_000_000)
+    (reading,) = persistently(lambda: bus.read([2]), tries=100)
+    bus.close()
+    assert reading.angle == pytest.approx(rig.bench.motors[1].position * STEP)
 
 
 def test_a_pulled_cable_is_a_bus_error(rig):

@@ -1,0 +1,127 @@
+"""The commands on a physical body. The devices are the emulator's, and the person a script."""
+
+import json
+from contextlib import closing
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from ontogeny.agent.runs.reader import Log
+from ontogeny.agent.runtime import physical
+from ontogeny.agent.runtime.rehearsal import devices_of, set_up_bench
+from ontogeny.hardware.documents import BadInput, dump, override
+from ontogeny.hardware.real.devices import Devices
+from ontogeny.hardware.sim.scene import load_scene
+from ontogeny.hardware.sim.toys import lay_out
+
+TURN = "root: {move_joints: {to: {joint1: 0.5}}}\n"
+
+
+class Typist:
+    """Answers each question after a moment, and sets the balls out when asked."""
+
+    def __init__(self, bench):
+        self.bench, self.consent, self.heard, self._wait = bench, "yes", [], None
+        self._chance = np.random.default_rng(0)
+
+    def tell(self, text):
+        self.heard.append(text)
+        self._wait = self.bench.now() + 0.2
+
+    def answer(self):
+        if self._wait is None or self.bench.now() < self._wait:
+            return None
+        self._wait, world = None, self.bench.world
+        if self.heard[-1].startswith("Set out"):
+            toys = lay_out(load_scene("balls"), world.body.play_area, 0.04, [], self._chance)
+            world.furnish(True, toys)
+        if self.consent is None:
+            raise BadInput("the input has ended")
+        return self.consent if "type yes" in self.heard[-1] else ""
+
+
+@pytest.fixture
+def arm(recorded, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with closing(set_up_bench(recorded.rehearsal, "feetech")) as bench:
+        body = override(recorded, {"rehearsal": None, "bus.port": bench.wire.port})
+        (tmp_path / "arm.yaml").write_text(dump(body.model_dump(mode="json")))
+        (tmp_path / "turn.yaml").write_text(TURN)
+        person = Typist(bench)
+        monkeypatch.setattr(Devices, "open", lambda line, cameras: devices_of(bench, line))
+        monkeypatch.setattr(physical, "keyboard", lambda: person)
+        yield SimpleNamespace(bench=bench, person=person, body=body, file=tmp_path / "arm.yaml")
+
+
+def test_a_confirmed_tree_moves_the_arm_and_has_no_referee(arm, cli):
+    before = arm.bench.world.joints[0]
+    played = cli("play", "turn.yaml", "--body", "arm.yaml", "--out", "run", "--json")
+    assert (played.json["status"], played.json["objects"]) == ("success", None)
+    assert abs(arm.bench.world.joints[0] - before) == pytest.approx(0.5, abs=0.06)
+    assert all(motor.on for motor in arm.bench.motors)
+    replayed = cli("replay", "run")
+    assert (replayed.status, "cannot be replayed" in replayed.err) == (2, True)
+
+
+@pytest.mark.parametrize("consent", ["", "y", "no", None])
+def test_without_a_yes_nothing_moves(arm, cli, consent):
+    arm.person.consent = consent
+    assert cli("play", "turn.yaml", "--body", "arm.yaml").status == 1
+    assert not any(motor.on for motor in arm.bench.motors)
+
+
+def test_a_safety_stop_ends_the_command_with_its_reason_in_the_log(arm, cli):
+    step = arm.bench.step
+
+    def warming():
+        step()
+        arm.bench.motors[2].celsius = 66 if arm.bench.now() > 1.2 else 35
+
+    arm.bench.step = warming
+    played = cli("play", "turn.yaml", "--body", "arm.yaml", "--out", "run")
+    assert (played.status, "joint3 is at 66 C" in played.out) == (1, True)
+    why = cli("log", "why", "run").out
+    assert "safety stop (heat): joint3 is at 66 C" in why.splitlines()[0]
+    assert "Traceback" not in why
+
+
+def test_a_physical_robot_learns_from_prompts_and_moves_only_when_named(arm, cli, tmp_path):
+    lesson = {
+        "stages": {
+            "look": {"tree": "look.yaml", "scene": "balls", "pass": {"trials": {"at_least": 1}}}
+        }
+    }
+    steps = [{"ask": {"what": "set_out"}}, "wiggle_head", "learn", {"knows": {"part": "eyes"}}]
+    (tmp_path / "look.yaml").write_text(json.dumps({"root": {"sequence": steps}}))
+    (tmp_path / "lesson.yaml").write_text(json.dumps(lesson))
+    assert cli("run", "lesson.yaml", "--body", "arm.yaml", "--out", "life").status == 0
+    assert any("the red ball" in text for text in arm.person.heard)
+    with Log(tmp_path / "life") as log:
+        assert [(t["success"], t["referee"]) for t in log.trials()] == [(True, None)]
+
+    for unnamed in (("run", "--resume", "--out", "life"), ("play", "turn.yaml", "--brain", "life")):
+        refused = cli(*unnamed)
+        assert (refused.status, "--body" in refused.err) == (2, True)
+    assert cli("play", "turn.yaml", "--brain", "life", "--body", "arm.yaml").status == 0
+
+    other = override(arm.body, {"cameras.baseline": 0.3})
+    arm.file.write_text(dump(other.model_dump(mode="json")))
+    assert "another body" in cli("play", "turn.yaml", "--brain", "life", "--body", "arm.yaml").err
+    assert "another body" in cli("run", "--resume", "--out", "life", "--body", "arm.yaml").err
+
+
+def test_a_simulated_brain_is_refused_a_physical_body(arm, cli):
+    refused = cli("play", "turn.yaml", "--brain", "graduate", "--body", "arm.yaml")
+    assert (refused.status, "another body" in refused.err) == (2, True)
+    assert arm.bench.wire.packets == 0
+
+
+def test_relax_lets_go_only_after_a_yes(arm, cli, monkeypatch):
+    for motor in arm.bench.motors:
+        motor.on = True
+    for answer, status in (("no", 1), ("yes", 0)):
+        person = SimpleNamespace(tell=lambda text: None, answer=lambda answer=answer: answer)
+        monkeypatch.setattr("ontogeny.agent.doctor.visits.keyboard", lambda person=person: person)
+        assert cli("body", "relax", "arm.yaml").status == status
+        assert [motor.on for motor in arm.bench.motors] == [bool(status)] * 6
