@@ -34,17 +34,19 @@ class Leaf(Node):
     abstract = True
     timed: ClassVar[bool] = True
     """Whether the journal holds the time that it takes."""
-    acts: ClassVar[bool] = False
-    """Whether it is an action, and no mere check. True by default if `run` is a generator."""
+    acts: ClassVar[bool | None] = None
+    """Whether it is an action, and no mere check. By default, if `run` gives a generator."""
 
     _steps: Generator[Any, None, Any] | None = None
     _live = False
     _last_tick = -2
+    _answered = -2
+    """The last tick in which it both started and ended."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         if "run" in vars(cls) and "acts" not in vars(cls):
-            cls.acts = inspect.isgeneratorfunction(cls.run)
+            cls.acts = inspect.isgeneratorfunction(cls.run) or None
 
     def run(self) -> Any:
         """Do the work. Each `yield` is one running tick; return to succeed, or raise Failure."""
@@ -67,7 +69,7 @@ class Leaf(Node):
             j in range(len(mind.spec.joints)) for j in targets
         ):
             raise IndexError(f"joints go from 0 to {len(mind.spec.joints) - 1}: {list(targets)}")
-        self._displace()
+        self.take_over()
         self.context.proposals.setdefault(self, {}).update(targets)
 
     def report(self, measure: str, value: float) -> None:
@@ -95,7 +97,9 @@ class Leaf(Node):
             raise
         except Exception as error:
             raise Crash(self.path, f"{type(error).__name__}: {error}") from error
-        if status is not RUNNING:
+        if status is RUNNING:
+            self._answered = -2
+        else:
             self._live, self._steps = False, None
             if status is FAILURE:
                 self.feedback_message = self.feedback_message or f"{self.name} failed"
@@ -108,30 +112,32 @@ class Leaf(Node):
 
     def _step(self) -> Status:
         tick = self.context.tick
-        polled, self._last_tick = self._last_tick >= tick - 1, tick
+        # A leaf that answers at once, tick after tick, is serving as a check until it takes over.
+        polled, self._last_tick = self._answered >= tick - 1, tick
         if not self._live:
-            self.feedback_message = ""
+            self.feedback_message, self._answered = "", tick
             if self._read:
                 self._read = {}
             if self.stage in self.context.locked:
                 raise Failure(self.context.locked[self.stage])
-            # A leaf that is asked at every tick is serving as a check, until it commands a joint.
             if self.acts and not polled:
-                self._displace()
+                self.take_over()
             self._live = True
         if self._steps is None:
             result = self.run()
             if type(result) is not GeneratorType:
                 return result if type(result) is Status else _status(result)
             self._steps = result
+            if self.acts is None and not polled:
+                self.take_over()
         try:
             next(self._steps)
         except StopIteration as end:
             return _status(end.value)
         return RUNNING
 
-    def _displace(self) -> None:
-        """Halt the running branches that this leaf takes over from."""
+    def take_over(self) -> None:
+        """Halt the running branches that this leaf displaces. `command` does so by itself."""
         branch: Node = self
         while (parent := branch.parent) is not None:
             if parent.reactive and parent.status is RUNNING and branch.status is not RUNNING:

@@ -18,6 +18,7 @@ class If(Control):
     then: Node = Child("Runs if the condition succeeds.")
     else_: Node | None = Child("Runs if the condition fails.", default=None)
     recheck: bool = Input("Test at every tick, and change branch if the answer changes.", False)
+    reactive = True
 
     def steer(self) -> Turn:
         if self.recheck or self.condition.status in (INVALID, RUNNING):
