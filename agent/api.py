@@ -30,9 +30,10 @@ __all__ = [
     "load",
     "play",
 ]
+Plugins = Plugin | Iterable[Plugin]
 
 
-def load(tree: Source, plugins: Iterable[Plugin] = (), **options: Any) -> Player:
+def load(tree: Source, plugins: Plugins = (), **options: Any) -> Player:
     """Return a tree ready to tick, from a shipped name, a path or a dict.
 
     A plugin is a file, a module or a class. The options are those of `ontogeny play`: `inputs`,
@@ -41,7 +42,7 @@ def load(tree: Source, plugins: Iterable[Plugin] = (), **options: Any) -> Player
     return Player(tree, _setup(options), Registry(plugins))
 
 
-def play(tree: Source, plugins: Iterable[Plugin] = (), **options: Any) -> Outcome:
+def play(tree: Source, plugins: Plugins = (), **options: Any) -> Outcome:
     """Play a tree to its end. If a behaviour raises, so does this, with Crash."""
     player = load(tree, plugins, **options)
     outcome = player.play()
@@ -50,7 +51,7 @@ def play(tree: Source, plugins: Iterable[Plugin] = (), **options: Any) -> Outcom
     return outcome
 
 
-def expect(tree: Source, file: str | Path, plugins: Iterable[Plugin] = (), **options: Any) -> None:
+def expect(tree: Source, file: str | Path, plugins: Plugins = (), **options: Any) -> None:
     """Play each case of an expectation file, and raise AssertionError with all that was missed."""
     registry, setup, misses = Registry(plugins), _setup(options), []
     for name, case in load_cases(file).items():
@@ -60,7 +61,7 @@ def expect(tree: Source, file: str | Path, plugins: Iterable[Plugin] = (), **opt
         raise AssertionError("\n".join(misses))
 
 
-def check(*paths: str | Path, plugins: Iterable[Plugin] = ()) -> list[Problem]:
+def check(*paths: str | Path, plugins: Plugins = ()) -> list[Problem]:
     """Return every problem in some files or folders, as `ontogeny check` does."""
     return check_files(paths, Registry(plugins))[1]
 

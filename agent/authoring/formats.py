@@ -11,11 +11,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from ontogeny.agent.authoring import suspicions
-from ontogeny.behaviours.engine.reader import read_tree
+from ontogeny.behaviours.engine.reader import FlawedTree, read_tree
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.documents import BadInput, Place, Problem, locate
 from ontogeny.hardware.documents.files import MAX_EXTENDS, read_bytes, read_mapping
-from ontogeny.hardware.documents.problems import closest
+from ontogeny.hardware.documents.problems import closest, in_order
 
 
 def _named(dotted: str) -> Any:
@@ -40,8 +40,20 @@ class Format:
 
 
 def _verify_tree(path: Path, registry: Registry) -> None:
-    if problems := suspicions.problems(read_tree(path, registry)):
-        raise BadInput(problems)
+    try:
+        problems = suspicions.problems(read_tree(path, registry))
+    except FlawedTree as flawed:
+        more = suspicions.problems(flawed.file, whole=False) if flawed.file else []
+        problems = [*flawed.problems, *more]
+    if problems:
+        raise BadInput(in_order(problems))
+
+
+def _verify_curriculum(path: Path, registry: Registry) -> None:
+    stages = _named("agent.curriculum.loading.load_curriculum")(path, registry).stages.values()
+    trees = dict.fromkeys(read_tree(stage.tree, registry) for stage in stages)
+    if problems := [problem for tree in trees for problem in suspicions.problems(tree)]:
+        raise BadInput(in_order(problems))
 
 
 FORMATS = {
@@ -53,7 +65,7 @@ FORMATS = {
             "curricula",
             "stages",
             "agent.curriculum.model.Curriculum",
-            lambda path, kinds: _named("agent.curriculum.loading.load_curriculum")(path, kinds),
+            _verify_curriculum,
             "ontogeny.curricula",
         ),
         Format(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ontogeny.agent.authoring import toy_names
 from ontogeny.behaviours.engine.blueprint import Blueprint, TreeFile
 from ontogeny.behaviours.engine.expressions import variables_of
 from ontogeny.behaviours.engine.node import Ends
@@ -11,12 +12,13 @@ from ontogeny.hardware.documents import Problem
 _HABITS = {Ends.NEVER: "never ends", Ends.WELL: "never fails", Ends.BADLY: "never succeeds"}
 
 
-def problems(tree: TreeFile) -> list[Problem]:
+def problems(tree: TreeFile, whole: bool = True) -> list[Problem]:
+    """In a tree that could not be read `whole`, it is unknown where variables are used."""
     found: list[Problem] = []
     _outlook(tree.root, {}, found)
-    for file in tree.files():
+    for file in tree.files() if whole else ():
         found += [*_early_reads(file), *_forgotten_dollars(file)]
-    return found
+    return [*found, *toy_names.problems(tree)]
 
 
 def _outlook(blueprint: Blueprint, known: dict[TreeFile, Ends], found: list[Problem]) -> Ends:
@@ -26,6 +28,8 @@ def _outlook(blueprint: Blueprint, known: dict[TreeFile, Ends], found: list[Prob
         return known[file]
     children = blueprint.children
     outlooks = [_outlook(child, known, found) for child in children]
+    if not blueprint.is_sound:
+        return Ends.EITHER
     ends, dead = blueprint.node_class.outlook(blueprint, outlooks)
     for index in sorted(dead):
         child = children[index]
@@ -80,6 +84,10 @@ def _forgotten_dollars(file: TreeFile) -> Iterator[Problem]:
             if match and match[1] in (known if match[2] else unread) and key != "measure":
                 fix = f"write ${text} to use the variable, or else rename the variable"
                 yield blueprint.place_of(key).problem(f"'{text}' is plain text here; {fix}")
+            for name in re.findall(r"\{(\w+)\}", text) if isinstance(text, str) else ():
+                if name in known:
+                    message = f"'{{{name}}}' is plain text here; write ${name} to use the variable"
+                    yield blueprint.place_of(key).problem(message)
 
 
 def _label(blueprint: Blueprint) -> str:

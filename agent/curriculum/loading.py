@@ -18,7 +18,7 @@ from ontogeny.behaviours.methods.catalogue import chosen
 from ontogeny.behaviours.methods.settings import MethodSettings
 from ontogeny.hardware.documents import BadInput, Place, Problem, locate, located, override, suggest
 from ontogeny.hardware.documents.files import portable, read_extended
-from ontogeny.hardware.documents.problems import closest
+from ontogeny.hardware.documents.problems import closest, in_order
 from ontogeny.hardware.documents.validation import validate
 from ontogeny.hardware.sim.scene import load_scene
 
@@ -37,6 +37,9 @@ def load_curriculum(
     """
     problems: list[Problem] = []
     data, files = read_extended(locate(name_or_path, SHIPPED), SHIPPED, problems)
+    if "root" in data and "stages" not in data:
+        message = "this is a tree, not a curriculum; give it to `ontogeny play`"
+        raise BadInput(Problem(str(files[0]), 1, message))
     for key, value in changes.items():
         data = located.merged(data, _as_document(key, value, Place(f"--set {key}", None, "null")))
     checker = _Checker(data, Place(str(files[0]), 1), registry, problems)
@@ -44,7 +47,7 @@ def load_curriculum(
         curriculum = validate(data, Curriculum.model_validate, Curriculum, checker.top)
     resolved = checker.check()
     if problems:
-        raise BadInput(sorted(problems, key=lambda each: (each.file or "", each.line or 0)))
+        raise BadInput(in_order(problems))
     stages = {
         name: stage.model_copy(update=resolved[name]) for name, stage in curriculum.stages.items()
     }
@@ -198,7 +201,12 @@ class _Checker:
         try:
             stage = Stage.model_validate(located.plain(raw))
         except ValueError:
-            return files  # The curriculum's own validation has said why.
+            # The curriculum's own validation has said why. Each sound criterion is still checked.
+            for key, value in raw["pass"].items() if isinstance(raw.get("pass"), dict) else ():
+                with suppress(ValueError):
+                    gate = Gate.model_validate({key: located.plain(value)})
+                    self.measures(gate, reported, *here, "pass")
+            return files
         self.measures(stage.gate, reported, *here, "pass")
         self.attainable(name, stage)
         return files

@@ -40,6 +40,15 @@ class Blueprint:
     """The parent's parameter that holds it."""
     case: str | None = None
     included: TreeFile | None = None
+    problems: int = 0
+    """How many were found in reading it and the nodes below it."""
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether the node itself was read in full, whatever became of its children."""
+        if self.kind == "subtree" and not self.included:
+            return False
+        return self.problems == sum(child.problems for child in self.children)
 
     def walk(self) -> Iterator[Blueprint]:
         """Yield this node and those below it in the same file, parents first."""
@@ -62,6 +71,7 @@ class TreeFile:
     path: Path | None = None
     sources: dict[Path, bytes] = field(default_factory=dict)
     """The content of this file and of all that it includes."""
+    input_places: dict[str, Place] = field(default_factory=dict)
     size: int = 0
     depth: int = 0
 

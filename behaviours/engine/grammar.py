@@ -5,6 +5,7 @@ from typing import Any
 
 from ontogeny.behaviours.engine.blueprint import MAX_DEPTH, MAX_NODES, TOO_LARGE, Blueprint
 from ontogeny.behaviours.engine.expressions import Expression, Formula, Template, formula
+from ontogeny.behaviours.engine.header import Unimplemented
 from ontogeny.behaviours.engine.leaf import Leaf
 from ontogeny.behaviours.engine.node import Node
 from ontogeny.behaviours.engine.ports import InputPort, OutputPort, Port, Slot
@@ -55,6 +56,12 @@ class Grammar:
         """Words in unreadable parameters, which may be variables that were meant to be written."""
 
     def node(self, data: Any, place: Place, depth: int = 1) -> Blueprint:
+        before = len(self.problems)
+        blueprint = self._node(data, place, depth)
+        blueprint.problems = len(self.problems) - before
+        return blueprint
+
+    def _node(self, data: Any, place: Place, depth: int) -> Blueprint:
         self._count += 1
         if depth > MAX_DEPTH or self._count > MAX_NODES:
             raise BadInput(place.problem(TOO_LARGE))
@@ -190,6 +197,10 @@ class Grammar:
         if key in _OTHER_NUMBER and not slots:
             self.say(place, f"'{blueprint.kind}' has no children; put both in a 'sequence'")
             return []
+        if issubclass(blueprint.node_class, Unimplemented) and not closest(key, [*ports, "name"]):
+            fix = f"declare it as 'placeholders: {{{blueprint.kind}: {{inputs: [{key}]}}}}'"
+            self.say(place, f"the placeholder '{blueprint.kind}' has no '{key}'; {fix}")
+            return []
         if "inputs" in ports and not closest(key, ports):
             self.say(place, f"'{key}' is no parameter here; pass it as 'inputs: {{{key}: ...}}'")
             return []
@@ -226,9 +237,11 @@ class Grammar:
         elif (
             slot.shape == "test"
             and isinstance(value, str)
-            and not (_is_expression(value) or self.find(value) or closest(value, self.kinds()))
+            and not (_is_expression(value) or self.find(value))
         ):
-            self.say(place, f"unknown behaviour '{value}'; write ${value} to test a variable")
+            meant = closest(value, self.kinds())
+            fix = f"did you mean '{meant}'? Or write" if meant else "write"
+            self.say(place, f"unknown behaviour '{value}'; {fix} ${value} to test a variable")
             return []
         elif slot.shape == "test" and _is_expression(value):
             shorthand = Mapping()

@@ -24,9 +24,21 @@ from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.documents import BadInput, Place, Problem, disk, locate, suggest
 from ontogeny.hardware.documents.files import read_bytes, read_mapping
 from ontogeny.hardware.documents.located import place_of
+from ontogeny.hardware.documents.problems import in_order
 from ontogeny.hardware.documents.validation import validate
 
 SHIPPED = "ontogeny.trees"
+_NO_TREES = {
+    "stages": "a curriculum, not a tree; give it to `ontogeny run`",
+    "cases": "an expectation, not a tree; give it to `ontogeny play TREE --expect`",
+    "toys": "a scene, not a tree; give it to `ontogeny play TREE --scene`",
+}
+
+
+class FlawedTree(BadInput):
+    """A tree with problems. `file` is as much of it as could be read."""
+
+    file: TreeFile | None = None
 
 
 def read_tree(source: str | Path | dict[str, Any], registry: Registry) -> TreeFile:
@@ -35,13 +47,15 @@ def read_tree(source: str | Path | dict[str, Any], registry: Registry) -> TreeFi
     known = registry.parsed.get(path.absolute()) if path else None
     if known and _unchanged(known):
         return known
-    reader = _Reader(registry)
+    reader, file = _Reader(registry), None
     try:
         file = reader.file(path, Place(None, None)) if path else reader.document(source, None)
     except BadInput as error:
         reader.problems += error.problems
-    if reader.problems:
-        raise BadInput(sorted(reader.problems, key=lambda p: (p.file or "", p.line or 0)))
+    if reader.problems or file is None:
+        flawed = FlawedTree(in_order(reader.problems))
+        flawed.file = file
+        raise flawed
     if path:
         registry.parsed[path.absolute()] = file
     return file
@@ -99,6 +113,7 @@ class _Reader:
         inputs = self._inputs(data, top)
         outputs = [name.removeprefix("$") for name in header.outputs or ()]
         file = TreeFile(root, header.description, inputs, outputs, placeholders, path)
+        file.input_places = {name: place_of(data, ["inputs", name], top) for name in inputs}
         if path:
             file.sources[path] = read_bytes(path)
         for blueprint in root.walk():
@@ -111,6 +126,8 @@ class _Reader:
         return file
 
     def _header(self, data: Any, top: Place) -> Header:
+        if "root" not in data and (other := next((k for k in _NO_TREES if k in data), None)):
+            raise BadInput(top.problem(f"this is {_NO_TREES[other]}"))
         if "root" not in data and (kind := next(filter(self.registry.find, data), None)):
             message = f"the tree has no 'root'; write 'root:' and indent '{kind}' under it"
             raise BadInput(place_of(data, [kind], top).problem(message))

@@ -30,12 +30,13 @@ class Registry:
     entry-point group `ontogeny.plugins`.
     """
 
-    def __init__(self, plugins: Iterable[Plugin] | None = None) -> None:
+    def __init__(self, plugins: Plugin | Iterable[Plugin] | None = None) -> None:
         self.modules: list[ModuleType] = []
         self.parsed: dict[Path, TreeFile] = {}
         self.added: dict[str, type[Node]] = {}
+        given = [plugins] if isinstance(plugins, (str, Path, ModuleType, type)) else plugins
         plugins = [
-            Path(each).resolve() if isinstance(each, str | Path) else each for each in plugins or ()
+            Path(each).resolve() if isinstance(each, str | Path) else each for each in given or ()
         ]
         for plugin in dict.fromkeys([*_installed(), *plugins]):
             if isinstance(plugin, type):

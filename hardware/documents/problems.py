@@ -32,6 +32,10 @@ class BadInput(Exception):
         return "\n".join(map(str, self.problems))
 
 
+def in_order(problems: Iterable[Problem]) -> list[Problem]:
+    return sorted(problems, key=lambda each: (each.file or "", each.line or 0))
+
+
 def closest(word: str, choices: Iterable[str]) -> str | None:
     """Return the choice that `word` most probably misspells."""
     plain = {_plain(choice): choice for choice in choices}

@@ -109,8 +109,18 @@ def _problems(
             continue
         else:
             message = _message(error, f"'{label}'" if label else "the file")
+            path = _quoted_entry(error, path)
         found.setdefault(path, place_of(data, path, place).problem(message))
     return sorted(found.values(), key=lambda problem: (problem.file or "", problem.line or 0))
+
+
+def _quoted_entry(error: ErrorDetails, path: Steps) -> Steps:
+    """A rule over a whole mapping blames the inner entry whose name its message starts with."""
+    quoted = re.match(r"Value error, '([^']+)'", error["msg"])
+    if not (quoted and isinstance(whole := error["input"], dict)):
+        return path
+    holders = [key for key, part in whole.items() if isinstance(part, dict) and quoted[1] in part]
+    return (*path, holders[0], quoted[1]) if len(holders) == 1 else path
 
 
 def _message(error: ErrorDetails, label: str) -> str:

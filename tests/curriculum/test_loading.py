@@ -146,3 +146,8 @@ def test_every_problem_is_reported_at_once_those_of_its_trees_too(tmp_path):
         ("mine", 8),
         ("mine", 10),
     ]
+
+
+def test_a_broken_criterion_does_not_hide_a_misspelt_one(tmp_path):
+    text = STACK.replace(RATE, "success_rate: 80%").replace("error_mm", "eror_mm")
+    assert [problem.line for problem in problems(text, tmp_path)] == [8, 9]

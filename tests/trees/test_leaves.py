@@ -238,3 +238,8 @@ def test_a_broken_plugin_is_named_with_its_line(cli, write, code):
     result = cli("nodes", "--plugin", "broken.py")
     assert result.status == 2
     assert "broken.py:2: the plugin raised" in result.err
+
+
+def test_one_plugin_needs_no_list(write):
+    write("wave_hello.py", PLUGIN)
+    assert api.play({"root": "wave_hello"}, "wave_hello.py").status == "success"

@@ -57,6 +57,15 @@ MISTAKES = [
     ("root:\n  sequence:\n    - repeat: {child: scan}\n    - rest #!", "never succeeds"),
     ("root:\n  if:\n    condition: true\n    then: scan\n    else: rest #!", "unreachable"),
     ("root:\n  subtree: {file: mistake.yaml} #!", "form a cycle"),
+    ("root:\n  foveate: {target: rde} #!", "did you mean 'red'"),
+    ("root:\n  place: {on: Blue} #!", "did you mean 'blue'"),
+    ("root:\n  lies: {toy: red, where: {between: [blue, gren]}} #!", "did you mean 'green'"),
+    ("inputs:\n  toy: yelow #!\nroot: {reach: $toy}", "did you mean 'yellow'"),
+    ("root:\n  subtree:\n    file: stack\n    inputs: {base: bleu} #!", "did you mean 'blue'"),
+    ("root:\n  for_each:\n    items: [rde] #!\n    as: $t\n    child: {reach: $t}", "'red'?"),
+    ("root:\n  sequence:\n  - find_objects: {names: [mug], looks: a}\n  - reach: mgu #!", "'mug'?"),
+    ("inputs: {toy: red}\nroot:\n  say: I see {toy} #!", "write $toy"),
+    ("placeholders: [pick]\nroot:\n  pick: {what: 1} #!", "{pick: {inputs: [what]}}"),
     ("root:\n  subtree: {file: stak} #!", "did you mean 'stack'"),
     ("root:\n  subtree:\n    file: stack\n    inputs:\n      bsae: red #!", "'base'?"),
     ("root:\n  subtree:\n    file: stack\n    toy: red #!", "inputs: {toy: ...}"),
@@ -75,7 +84,7 @@ MISTAKES = [
     (STAGE + GATE + "    scene: scenes/two_cube.yaml #!", "two_cubes.yaml'?"),
     ("toys:\n  red: {shape: qube} #!", "did you mean 'cube'"),
     ("toys:\n  rde: {shape: cube} #!", "did you mean 'red'"),
-    ("toys:\n  red: {size: 4} #!", "less than or equal to 0.08"),
+    ("toys:\n  red: {size: 4} #!", "less than or equal to 0.25"),
     ("toys:\n  red:\n    at: [0.3] #!", "2 items"),
     ("toys:\n  red: {}\n  red: {shape: ball} #!", "duplicate key"),
     ("extends: toys\nevents:\n  - at: 2 #!\n    remove: red", "did you mean 'at_s'"),
@@ -190,3 +199,42 @@ def test_the_deepest_tree_allowed_runs(write):
     )
     assert api.check(deep) == []
     assert api.play(deep).status == "success"
+
+
+@pytest.mark.parametrize(
+    "root",
+    [
+        "{reach: mug}",
+        "{sequence: [meet_objects, {reach: red_thing}, {reach: magenta_thing}]}",
+        "{sequence: [{find_objects: {names: [line], looks: a.yaml}}, {reach: line}]}",
+        "{say: rde}",
+    ],
+)
+def test_a_name_that_may_have_been_taught_is_no_mistake(write, root):
+    assert api.check(write("taught.yaml", f"root: {root}")) == []
+
+
+def test_a_tree_that_cannot_load_has_its_lesser_mistakes_reported_too(write):
+    nodes = ["wait: 2s", "condition: {}", "subtree: absent", "foveate: rde", "idle", "scan"]
+    text = "root:\n  sequence:\n" + "".join(f"    - {node}\n" for node in nodes)
+    assert [problem.line for problem in api.check(write("many.yaml", text))] == [3, 4, 5, 6, 8]
+
+
+def test_a_curriculum_is_checked_for_the_lesser_mistakes_of_its_trees(write):
+    write("look.yaml", "root: {foveate: rde}")
+    course = write("course.yaml", "stages: {a: {tree: look.yaml, pass: {trials: {at_least: 1}}}}")
+    assert ["'red'?" in problem.message for problem in api.check(course)] == [True]
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "fix"),
+    [
+        ("play", "stages: {}", "`ontogeny run`"),
+        ("play", "cases: {}", "--expect"),
+        ("play", "toys: {}", "--scene"),
+        ("run", "root: idle", "`ontogeny play`"),
+    ],
+)
+def test_a_file_given_to_the_wrong_command_is_sent_to_the_right_one(cli, write, command, text, fix):
+    refused = cli(command, write("mine.yaml", text))
+    assert (refused.status, fix in refused.err, refused.err.count("\n")) == (2, True, 1)
