@@ -176,7 +176,10 @@ def export_table(
             export.write(log, table or "ticks", stretches, "json" if as_json else form, sys.stdout)
             return
         written = export.save(log, table, stretches, form, out)
-    lines = [f"{each['rows']:,} rows of {each['table']} in {each['file']}" for each in written]
+    lines = [
+        f"{each['rows']:,} row{'s' * (each['rows'] != 1)} of {each['table']} in {each['file']}"
+        for each in written
+    ]
     result = {"rows": sum(each["rows"] for each in written), "files": written}
     finish(result, "\n".join(lines), True, as_json)
 

@@ -82,9 +82,9 @@ class Enrolment:
         }
         for option, (asked, begun) in pairs.items():
             if asked is not None and asked != begun:
-                was = "unset" if begun in (None, {}) else begun
+                was = f"no {option}" if begun in (None, {}) else f"{option} {begun}"
                 raise BadInput(
-                    f"{run.path} was begun with {option} {was}, which cannot change on --resume; "
+                    f"{run.path} was begun with {was}, which cannot change on --resume; "
                     "leave it out, or start a new run"
                 )
 

@@ -122,11 +122,11 @@ def _part_in_records(a: list[Row], b: list[Row], what: str, prefix: bool) -> Par
 
 def _events(log: Log, first: int) -> list[Row]:
     events = log.events()
-    blobs = log.query("SELECT id FROM events WHERE aside = ? ORDER BY id", log.aside)
+    blobs = log.fetch("SELECT id FROM events WHERE aside = ? ORDER BY id", log.aside)
     for event, row in zip(events, blobs, strict=False):
         event["details"].pop("traceback", None)  # it names this machine's files
         if event["kind"] == "inbox":
-            payload = log.query("SELECT payload FROM events WHERE id = ?", row["id"])[0]["payload"]
+            payload = log.fetch("SELECT payload FROM events WHERE id = ?", row["id"])[0]["payload"]
             event["payload"] = payload and _digest(payload)
     # A checkpoint falls among the events of its tick, so those of the first are left out.
     return [event for event in events if not first or event["tick"] > first]

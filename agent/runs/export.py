@@ -69,7 +69,7 @@ def frames(log: Log, ticks: Sequence[int], folder: Path) -> list[Path]:
     saved = []
     for tick in ticks:
         query = "SELECT left_jpeg, right_jpeg FROM frames WHERE tick = ? AND aside = ?"
-        for pair in log.query(query, tick, log.aside):
+        for pair in log.fetch(query, tick, log.aside):
             for side in ("left", "right"):
                 saved.append(folder / f"tick-{tick}-{side}.jpg")
                 saved[-1].write_bytes(pair[f"{side}_jpeg"])

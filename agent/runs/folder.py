@@ -219,10 +219,11 @@ def _require_vacant(path: Path, locked: bool = False) -> None:
     if MANIFEST in names and (path / MANIFEST).exists():
         if not locked and is_live(path):
             raise _in_use(path)
-        raise BadInput(
-            f"{path} already holds a run, and a run is never overwritten; "
-            "give --out a new folder, or continue that one with `ontogeny run --resume`"
-        )
+        fix = "give --out a new folder"
+        with suppress(BadInput):
+            if read_manifest(path).kind == "run":
+                fix += ", or continue that one with `ontogeny run --resume`"
+        raise BadInput(f"{path} already holds a run, and a run is never overwritten; {fix}")
     if not names <= (_MADE_AT_BIRTH if UNBORN in names else {LOCK}):
         raise BadInput(f"{path} is not empty; give --out a new folder")
 

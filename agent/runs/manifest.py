@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import platform
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -72,7 +72,11 @@ def read_manifest(run: Path) -> Manifest:
     path = run / MANIFEST
     if not path.is_file():
         why = f"it has no {MANIFEST}" if run.exists() else "there is no such folder"
-        raise BadInput(f"{run} is not a run: {why}; name a folder that `run` or `play` made")
+        inside = max(run.glob(f"*/{MANIFEST}"), key=os.path.getmtime, default=None)
+        fix = f"the newest in it is {inside.parent}" if inside else ""
+        raise BadInput(
+            f"{run} is not a run: {why}; {fix or 'name a folder that `run` or `play` made'}"
+        )
     try:
         data = json.loads(path.read_bytes())
         require_format(path, data.get("format") if isinstance(data, dict) else None, FORMAT)
@@ -102,8 +106,15 @@ class Copies(Disk):
         name, original = self._identify(path)
         if name not in self._contents:
             known = name in self._manifest.files
-            self._contents[name] = self._copied(name) if known else self._copy(name, original)
+            self._contents[name] = (
+                self._copied(name) if known else self._copy(name, super().read(original))
+            )
         return self._contents[name]
+
+    def kept(self, name: str, make: Callable[[], str]) -> str:
+        name = f"made/{name}"
+        known = name in self._manifest.files
+        return (self._copied(name) if known else self._copy(name, make().encode())).decode()
 
     def _identify(self, path: Path) -> tuple[str, Path]:
         """Name a shipped file by its place in the package, so that any installation finds it."""
@@ -120,7 +131,7 @@ class Copies(Disk):
         place = self._place(name, digest)
         if not place.is_file():
             raise BadInput(f"{place}: the run's copy of {name} is missing; put it back")
-        content = super().read(place)
+        content = place.read_bytes()
         if _digest(content) != digest:
             raise BadInput(
                 f"{place}: the run's copy of {name} was edited or is corrupt; "
@@ -128,8 +139,7 @@ class Copies(Disk):
             )
         return content
 
-    def _copy(self, name: str, original: Path) -> bytes:
-        content = super().read(original)
+    def _copy(self, name: str, content: bytes) -> bytes:
         if not self._sealed:
             digest = _digest(content)
             replace(self._place(name, digest), content)

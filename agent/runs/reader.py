@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sqlite3
 import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -78,9 +79,24 @@ class Log:
     def query(self, sql: str, *parameters: Any) -> list[Row]:
         """Return the rows of any SQL query."""
         with explained(self.path):
-            cursor = self.database.execute(sql, parameters)
-            names = [column[0] for column in cursor.description]
-            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+            try:
+                return self._execute(sql, parameters)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode == sqlite3.SQLITE_READONLY:
+                    raise BadInput("a query cannot change a log; use SELECT") from error
+                if error.sqlite_errorcode == sqlite3.SQLITE_ERROR:
+                    raise BadInput(f"the query cannot be run: {error}") from error
+                raise
+
+    def fetch(self, sql: str, *parameters: Any) -> list[Row]:
+        """Return the rows of a query of our own, which only a damaged log can refuse."""
+        with explained(self.path):
+            return self._execute(sql, parameters)
+
+    def _execute(self, sql: str, parameters: tuple[Any, ...]) -> list[Row]:
+        cursor = self.database.execute(sql, parameters)
+        names = [column[0] for column in cursor.description or ()]
+        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
     @property
     def span(self) -> range:
@@ -270,7 +286,7 @@ class Log:
 
     def _stored(self, sql: str, *parameters: Any) -> list[Row]:
         """Return rows of the log's own columns. SQLite does not notice one of the wrong type."""
-        rows = self.query(sql, *parameters)
+        rows = self.fetch(sql, *parameters)
         for row in rows:
             for name, value in row.items():
                 kind = bytes if name in _BLOBS else str if name in _TEXTS else int

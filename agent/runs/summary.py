@@ -23,7 +23,7 @@ _OF_THIS_RUN = (
 
 def summarise(log: Log) -> Row:
     require_sound(log.database, log.path)
-    totals = log.query(
+    totals = log.fetch(
         "SELECT total(last_tick - first_tick + 1) AS ticks, total(wall_us) AS wall_us, "
         "total(overruns) AS overruns FROM blocks WHERE aside = ?",
         log.aside,
@@ -42,8 +42,8 @@ def summarise(log: Log) -> Row:
         "crashes": [{"tick": e["tick"], **e["details"]} for e in log.events("crash")],
         "inbox": [{"tick": e["tick"], **e["details"]} for e in log.events("inbox")],
         "frames": len(log.frames(images=False)),
-        "sessions": log.query("SELECT started, first_tick, ending FROM sessions ORDER BY id"),
-        "set_aside": log.query(
+        "sessions": log.fetch("SELECT started, first_tick, ending FROM sessions ORDER BY id"),
+        "set_aside": log.fetch(
             "SELECT aside, min(first_tick) AS first_tick, max(last_tick) AS last_tick FROM blocks "
             "WHERE aside > 0 GROUP BY aside"
         ),
@@ -96,7 +96,7 @@ def _medians(measures: list[dict[str, Any]]) -> dict[str, float]:
 
 def _failures(log: Log) -> list[Row]:
     """Count failures where they arose: a parent that only passes one on gives no reason."""
-    return log.query(
+    return log.fetch(
         "SELECT nodes.tree, path AS node, sum(count) AS count, max(last_tick) AS last_tick, "
         f"last_reason AS reason FROM failures {_OF_THIS_RUN} "
         "AND (pattern != '' OR node NOT IN (SELECT parent FROM nodes WHERE parent NOT NULL)) "
@@ -106,7 +106,7 @@ def _failures(log: Log) -> list[Row]:
 
 
 def _nodes(log: Log) -> list[Row]:
-    nodes = log.query(
+    nodes = log.fetch(
         "SELECT nodes.tree, path AS node, kind, sum(running_ticks) AS running_ticks, "
         "total(busy_us) / 1e6 AS busy_s, "
         "node NOT IN (SELECT parent FROM nodes WHERE parent NOT NULL) AS leaf "
@@ -120,7 +120,7 @@ def _nodes(log: Log) -> list[Row]:
 
 
 def _slowest(log: Log) -> list[Row]:
-    heads = log.query(
+    heads = log.fetch(
         "SELECT first_tick FROM blocks WHERE aside = ? AND overruns "
         "ORDER BY slowest_us DESC LIMIT ?",
         *(log.aside, MOST_OVERRUNS),

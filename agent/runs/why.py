@@ -77,7 +77,7 @@ def explain(log: Log, tick: int | None, trial: int | None) -> Row:
 
 def _last_failure(log: Log) -> int | None:
     """Prefer a failure that ended a tree or trial to one from which the tree recovered."""
-    last = log.query(
+    last = log.fetch(
         "SELECT max(last_root_failure) AS root, max(last_failure) AS node, "
         "(SELECT max(last_tick) FROM trials WHERE aside = ?1 AND NOT success "
         "AND reason != '' AND last_tick >= first_tick) AS trial, "

@@ -1,6 +1,7 @@
 """Where documents' bytes come from. A run swaps in a disk that serves its own copies."""
 
 import os
+from collections.abc import Callable
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -15,6 +16,10 @@ class Disk:
         """Return a file's content, or just enough of it to show that it is too large."""
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)
+
+    def kept(self, name: str, make: Callable[[], str]) -> str:
+        """Return a text that is made from other files. A run makes it once, and keeps it."""
+        return make()
 
 
 disk: ContextVar[Disk] = ContextVar("disk", default=Disk())  # noqa: B039

@@ -1,5 +1,6 @@
 """One seed's individual of a body: no two have the same limbs, zeros or eyes."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from ontogeny.hardware.bodies.body import Body, Camera
 from ontogeny.hardware.colours import HUES, paint
-from ontogeny.hardware.documents import BadInput
+from ontogeny.hardware.documents import BadInput, disk
 from ontogeny.hardware.interface import Array, BodySpec, Group, JointSpec, MarkerSpec
 
 LENGTH_SPREAD = 0.1
@@ -31,20 +32,32 @@ class Individual:
 
 def rigged(body: Body, model: str | None = None) -> Body:
     """Return a body that can be grown. `model` is another file, or folder, for its model."""
+    name = f"{body.model_file.stem}.xml"
     if model:
         file = Path(model).expanduser().absolute()
         file = file / body.model_file.name if file.is_dir() else file
         body = body.model_copy(update={"model": str(file), "rig": ""})
-    elif not body.rig and not body.model_file.is_file():
+    shipped = body.model == body.model_file.name and body.model_file.is_file()
+    if body.rig or (shipped and not body.adapt):
+        return body
+    return body.model_copy(update={"rig": disk.get().kept(name, lambda: _rig(body, bool(model)))})
+
+
+def _rig(body: Body, named: bool) -> str:
+    """Return MJCF text that needs no other file, or nothing if the model cannot do without them."""
+    if not body.model_file.is_file():
         raise BadInput(
-            f"the body needs its maker's model, {body.model_file.name}; "
+            f"there is no model file '{body.model_file}'; check the path"
+            if named
+            else f"the body needs its maker's model, {body.model_file.name}; "
             "say where your copy is with --set body.model=FILE"
         )
-    if body.adapt and not body.rig:
+    if body.adapt:
         from ontogeny.hardware.makers.rig import build_rig
 
-        return body.model_copy(update={"rig": build_rig(body, body.adapt)})
-    return body
+        return build_rig(body, body.adapt)
+    text = body.model_file.read_text(encoding="utf-8-sig", errors="replace")
+    return "" if re.search(r"\sfile\w*\s*=", text) else text
 
 
 def grow(body: Body, chance: np.random.Generator) -> Individual:

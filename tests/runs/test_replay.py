@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 
 from ontogeny.agent.runs import inbox
-from ontogeny.agent.runs.folder import Run
+from ontogeny.agent.runs.folder import Run, lock_run
 from ontogeny.agent.runs.reader import Log
 from ontogeny.agent.runs.replay import replay
 from ontogeny.agent.runtime.agent import Agent
 from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.hardware.documents import disk
+from ontogeny.hardware.real.devices import Devices
 
 PLUGIN = ("--plugin", "plugin.py")
 
@@ -131,3 +133,32 @@ def test_replay_refuses_what_it_cannot_do(play, cli):
     manifest["arguments"]["ticks"] = "many"
     Path("played/manifest.json").write_text(json.dumps(manifest))
     assert "manifest.json" in cli("replay", "played").err
+
+
+ARM = """
+bus: {driver: feetech, port: no-such-port}
+joints:
+  arm:
+    a: &servo {id: 1, range: [-1, 1], rest: 0, max_speed: 1}
+    b: {<<: *servo, id: 2}
+    c: {<<: *servo, id: 3}
+  gripper: {grip: {<<: *servo, id: 4}}
+markers: {cyan: finger, magenta: finger, lime: wrist}
+cameras: {left: {device: no-left}, right: {device: no-right}, baseline: 0.1}
+postures: [[0, 0, 0]]
+"""
+
+
+@pytest.mark.parametrize("kind", ["play", "run"])
+def test_a_run_on_a_physical_body_is_refused_before_any_device_is_opened(
+    write, play, raise_, cli, monkeypatch, kind
+):
+    play("root: succeed", out="there") if kind == "play" else raise_("there")
+    with Run(Path("there"), lock_run(Path("there"))) as run:
+        run.manifest.body = str(Path(write("arm.yaml", ARM)).absolute())
+        if kind == "play":
+            run.manifest.arguments["body"] = run.manifest.body
+        disk.get().read(Path("arm.yaml"))
+    monkeypatch.setattr(Devices, "open", lambda *_: pytest.fail("a device was opened"))
+    refused = cli("replay", "there", *PLUGIN)
+    assert (refused.status, "ran on servos" in refused.err) == (2, True), refused.err

@@ -1,6 +1,8 @@
 """The log and the loop, with a simulated robot in them."""
 
+import shutil
 import signal
+from pathlib import Path
 
 import av
 import numpy as np
@@ -17,6 +19,7 @@ from ontogeny.agent.runtime.signals import Stopped, stop_on_signals
 from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.node import Crash
 from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.hardware.bodies.body import load_body
 from ontogeny.hardware.sim.scene import load_scene
 
 LOOK = "root: {sequence: [scan, {foveate: {target: red}}]}"
@@ -103,3 +106,20 @@ def test_a_crash_or_a_signal_halts_the_tree_and_the_robot(write, tmp_path, monke
     assert halts
     assert {node.status.name for node in tree.nodes} == {"INVALID"}
     assert Log(run.path).ticks == (2 if ending is Stopped else 5)
+
+
+@pytest.mark.parametrize("adapted", [False, True])
+def test_a_run_replays_after_its_bodys_model_is_gone(write, cli, adapted):
+    if adapted:
+        model = shutil.copy(Path(__file__).parents[1] / "bodies/four.urdf", "four.urdf")
+        drafted = cli("body", "new", model, "--out", "mine.yaml")
+        assert drafted.status == 0, drafted.err
+    else:
+        model = shutil.copy(load_body("desk").model_file, "mine.xml")
+        write("mine.yaml", "extends: desk\nmodel: mine.xml")
+    write("tree.yaml", "root: {wait: 0.1}")
+    assert cli("play", "tree.yaml", "--body", "mine.yaml", "--out", "run").status == 0
+    Path(model).unlink()
+    assert cli("play", "tree.yaml", "--body", "mine.yaml").status == 2
+    again = cli("replay", "run")
+    assert again.status == 0, again.err
