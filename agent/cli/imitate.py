@@ -15,12 +15,13 @@ def imitate(
     arm: watch.Arm = None,
     mapping: watch.Mapping = None,
     metric: Annotated[
-        Literal["arm", "hand", "image"],
+        Literal["arm", "hand", "image"] | None,
         typer.Option(
             case_sensitive=False,
-            help="Match the whole arm, the hand's place in space, or its place in the picture.",
+            help="Match the whole arm, the hand's place in space, or its place in the picture."
+            "  [default: arm; hand, for a body with no head]",
         ),
-    ] = "arm",
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE.csv", help="Write both arms, a row a tick.")
     ] = None,
@@ -62,10 +63,11 @@ def imitate(
     watching = watch.watching_from(locals(), flat=metric == "image")
     from ontogeny.agent.authoring.play import Setup
     from ontogeny.agent.teaching import session
-    from ontogeny.agent.teaching.imitate import Imitation
+    from ontogeny.agent.teaching.imitate import Imitation, usual_metric
     from ontogeny.hardware.documents import assignments
 
     setup = Setup(brain=brain, scene=scene, seed=seed, set=assignments(changes))
+    metric = metric or usual_metric(setup)
     imitation = Imitation(watching=watching, setup=setup, tree=tree, metric=metric, library=library)
     keep = session.Keep(out, video, log, save, replace)
     result = session.imitate(imitation, keep, plugins or [], progress)

@@ -13,6 +13,7 @@ import numpy as np
 
 from ontogeny.agent.authoring.play import Player, Setup
 from ontogeny.agent.evaluation import limbs
+from ontogeny.agent.runs.brains import find_brain
 from ontogeny.agent.runs.folder import Run
 from ontogeny.agent.runtime.agent import Notes
 from ontogeny.agent.teaching.demonstrator import Demonstrator, Moment, Watching
@@ -58,6 +59,12 @@ class Row:
     @property
     def seen(self) -> ArmPose | None:
         return self.moment.sighting.arm
+
+
+def usual_metric(setup: Setup) -> Metric:
+    """An arm on a desk is not built like a person's, so only its hand can follow."""
+    brain = find_brain(setup.brain, "gesture")
+    return "arm" if brain.state["body"]["joints"]["head"] else "hand"
 
 
 class Imitator:

@@ -42,7 +42,7 @@ def examine(name, body, seeds, arguments, folder):
             )["trials"]
             grasped += (successes := sum(trial["success"] for trial in trials))
             motion = arguments.data / "mocap" / "cmu_13_26.bvh"
-            wrist = ontogeny("imitate", motion, "--brain", run, "--metric", "hand", "--end", 10)
+            wrist = ontogeny("imitate", motion, "--brain", run, "--end", 10)
             line += f"; grasped {successes} of {len(trials)}"
             line += f"; wrist a median {wrist['score']['median']['wrist']:.0f} mm from the person's"
         print(line, flush=True)

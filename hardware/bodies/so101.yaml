@@ -1,4 +1,5 @@
 # Drafted by `ontogeny body new`. Say where your copy of the model is: --set body.model=FILE
+# The speeds are raised to those of its servos.
 description: TheRobotStudio's SO-101, with its one hinged jaw, watched by two fixed cameras.
 model: so101_new_calib.xml
 adapt:
@@ -9,23 +10,23 @@ joints:
     shoulder_pan:
       range: [-1.8599, 1.8599]
       rest: -0.0733
-      max_speed: 3.0
+      max_speed: 4.5
     shoulder_lift:
       range: [-1.6853, 1.6853]
       rest: -1.1664
-      max_speed: 3.0
+      max_speed: 4.5
     elbow_flex:
       range: [-1.63, 1.63]
       rest: 0.7388
-      max_speed: 3.0
+      max_speed: 4.5
     wrist_flex:
       range: [-1.5981, 1.5981]
       rest: 1.3581
-      max_speed: 3.0
+      max_speed: 4.5
     wrist_roll:
       range: [-2.6838, 1.3949]
       rest: -1.6051
-      max_speed: 3.0
+      max_speed: 4.5
   gripper:
     gripper:
       range: [-0.1745, 1.3]
