@@ -103,7 +103,9 @@ def report(name, found, labels, width, verbose):
 
 
 def f1(counts):
-    return f"F1 {2 * counts[0] / max(counts[1] + counts[2], 1):.2f} ({counts[0]} right of {counts[1]} found, {counts[2]} labelled)"
+    right, found, labelled = counts
+    score = 2 * right / max(found + labelled, 1)
+    return f"F1 {score:.2f} ({right} right of {found} found, {labelled} labelled)"
 
 
 def main():
@@ -129,7 +131,8 @@ def main():
         counts = report(path.stem, events(showing), labels, showing.size[0], options.verbose)
         totals["as they are"] += counts
         print(
-            f"{path.name:24} {counts[0]} of {counts[2]}, {counts[1] - counts[0]} extra; {speed:.1f} times real time",
+            f"{path.name:24} {counts[0]} of {counts[2]}, {counts[1] - counts[0]} extra; "
+            f"{speed:.1f} times real time",
             flush=True,
         )
         frames = list(read_video(path, 640, 0.06)) if hows else []

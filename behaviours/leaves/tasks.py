@@ -25,7 +25,8 @@ _EVERY = 3
 """Ticks between looks: ten a second catch any pause of a person's hand."""
 _UPON = 0.085
 """[m] A hand whose middle is this near a toy's is upon it."""
-_SAME_SIZE = 0.1
+_SAME_SIZE, _SLIVER = 0.1, 0.3
+"""By how much a toy's size may seem to differ if it is whole; and if it is to count as seen."""
 _ATTENTION = 0.5
 """How far the gaze goes from the middle of the table to the hand, so as to keep both in view."""
 
@@ -99,11 +100,13 @@ class WatchTask(ObjectLeaf):
     def _moment(self, began: float, first: Mapping[str, Thing], hand: Array | None) -> Moment:
         """Return what is in view, and bring each toy's last known place up to date."""
         glimpse, places = self.mind.glimpse, self.mind.situation.near.things
-        things = {n: thing for n in first if (thing := locate(self.eyes, n, [glimpse]))}
-        for name, thing in things.items():
+        things = {}
+        for name, known in first.items():
             # What is partly hidden may pass for something smaller, and somewhere else.
-            if first[name].whole and abs(np.log(thing.size / first[name].size)) > _SAME_SIZE:
-                things[name] = replace(thing, whole=False)
+            thing = locate(self.eyes, name, [glimpse])
+            off = abs(np.log(thing.size / known.size)) if thing and known.whole else 0.0
+            if thing and off < _SLIVER:
+                things[name] = replace(thing, whole=thing.whole and off < _SAME_SIZE)
         places |= {name: thing for name, thing in things.items() if thing.whole}
         ways = {
             name: hand - thing.centre

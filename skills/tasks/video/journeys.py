@@ -105,7 +105,8 @@ def _mismatch(footage: Footage, start: Rest, end: Rest) -> float:
         return np.inf
     if (start.went is None and end.came is None) or min(start.doubt, end.doubt) > _SURE:
         return np.inf
-    if length(end.centre - start.centre) < start.size / 2 and start.doubt + end.doubt > 0.5:
+    stayed = length(end.centre - start.centre) < min(start.size, footage.side / 20)
+    if stayed and not (_beyond_doubt(footage, start) and _beyond_doubt(footage, end)):
         return np.inf  # More likely it was only hidden.
     growth = abs(np.log(end.size / start.size))
     doubt = start.doubt + end.doubt

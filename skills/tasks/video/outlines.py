@@ -99,16 +99,17 @@ def _compare(footage: Footage, person: Person, frame: int, other: int) -> Iterat
         if free < 0.5:
             continue
         # Like on like, as in a stack, differs only in part, and that part need not be convex.
-        edged = max(
-            _edged(here[box], there[box], way, seen, hidden[box])
-            for way in (mask, binary_fill_holes(own))
-        )
+        shapes = [mask] if solid > 0.92 else [mask, binary_fill_holes(own)]
+        edged = max(_edged(here[box], there[box], way, seen, hidden[box]) for way in shapes)
         if edged < 0.5:
             continue
         cut_off = _at_border(mask) or (grown(mask, 1) & ~seen).any()
         an_arm = skinned > 0.12 and (
             cut_off or solid < 0.85 or person.skin[frame][box][ring].mean() > 0.06
         )
+        # Nothing on a table hangs from the top of the picture.
+        if (an_arm and cut_off) or mask[0].any() or (mask[2:] & ~seen[:-2]).sum() > 6:
+            continue
         touched = an_arm or skin[box][ring].mean() > 0.06
         yield Outline(frame, other, box, mask, own, edged, free, bool(touched), bool(cut_off))
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ontogeny.skills.arrays import Array
+from ontogeny.skills.tasks.video.doubt import Sceptic
 from ontogeny.skills.tasks.video.footage import Footage, Mask, Tones, slopes, unlike
 from ontogeny.skills.tasks.video.outlines import (
     EDGE,
@@ -43,7 +44,6 @@ class Rest:
     tones: Tones
     """Those of its own pixels, with no skin among them."""
     doubt: float
-    """How unlike an object on a table it is: near 0 for a plain case, 1 for part of a person."""
 
     @property
     def centre(self) -> Array:
@@ -62,8 +62,9 @@ class Rest:
 def find_rests(footage: Footage, person: Person) -> list[Rest]:
     """Take the clearest outlines first, and of the others only those that show something new."""
     rests: list[tuple[Rest, Mask]] = []
+    sceptic = Sceptic(footage, person)
     for outline in sorted(find_outlines(footage, person), key=lambda o: _rank(footage, o)):
-        if _is_new(outline, rests) and (rest_ := _rest_of(footage, person, outline)):
+        if _is_new(outline, rests) and (rest_ := _rest_of(footage, person, sceptic, outline)):
             rests.append((rest_, grown(rest_.covers(footage.seen.shape), 1)))
     return _fused(footage, [rest for rest, _ in rests])
 
@@ -83,10 +84,17 @@ def _rank(footage: Footage, outline: Outline) -> float:
     """Frames far apart may differ by several neighbouring objects, so near ones are preferred."""
     apart = abs(footage.times[outline.frame] - footage.times[outline.without])
     whole = 0.15 * np.log(outline.own.sum())
-    return outline.touched - outline.edged - outline.free + 0.1 * np.log(apart) - whole
+    return (
+        outline.touched
+        + outline.cut_off / 2
+        - outline.edged
+        - outline.free
+        + 0.1 * np.log(apart)
+        - whole
+    )
 
 
-def _rest_of(footage: Footage, person: Person, outline: Outline) -> Rest | None:
+def _rest_of(footage: Footage, person: Person, sceptic: Sceptic, outline: Outline) -> Rest | None:
     frame, crops = outline.frame, footage.tones[(slice(None), *outline.box)]
     if part_of_more(footage.tones[frame], person.skin[frame], outline):
         return None
@@ -120,7 +128,7 @@ def _rest_of(footage: Footage, person: Person, outline: Outline) -> Rest | None:
     brief = footage.times[last] - footage.times[first] < _LEAST_S - 0.01
     if (brief or outline.touched) and first > 0 and last < len(crops) - 1:
         return None
-    doubt = _doubt(footage, person, outline, first, last)
+    doubt = sceptic.doubt(outline, first, last)
     first, last = (_held_still(person, outline, *end) for end in ends)
     if footage.times[last] - footage.times[first] < _LEAST_S - 0.01 or doubt > _MOST_DOUBT:
         return None
@@ -133,46 +141,6 @@ def _half_stayed(footage: Footage, later: Tones, full: Tones, empty: Tones) -> b
     from_full = unlike(later, full)
     stayed = ((from_full < 0.5) & (from_full < unlike(later, empty) / 2)).mean(axis=1)
     return bool(len(later) >= footage.frames(1.5) and stayed.min() > 0.25)
-
-
-def _doubt(footage: Footage, person: Person, outline: Outline, first: int, last: int) -> float:
-    """Add up the ways in which it is like a fold, a gap or a limb. None of them is proof alone."""
-    box, mask = outline.box, outline.mask
-    here, there = footage.tones[outline.frame], footage.tones[outline.without]
-    steep = steepness(slopes(here))
-    own = np.zeros(steep.shape, bool)
-    own[box] = grown(mask, 1)
-    # A person is never as still as the room is.
-    lag = min(footage.frames(0.3), max(last - first, 1))
-    starts = np.linspace(min(first, len(footage.times) - 1 - lag), max(last - lag, 0), 12).astype(
-        int
-    )
-    changes = [
-        steepness(slopes(footage.tones[start].astype(np.float32) - footage.tones[start + lag]))
-        for start in np.unique(starts)
-    ]
-    wobble, noise = (
-        np.percentile([np.percentile(c[edges] / (steep[edges] + 1), 40) for c in changes], 25)
-        for edges in (
-            own & (steep >= np.percentile(steep[own], 70)),
-            steep >= np.percentile(steep, 90),
-        )
-    )
-    clutter = np.median(steepness(slopes(there[box]))[mask]) / (np.percentile(steep, 60) + 1)
-    contrast = np.sqrt(np.median(unlike(here[box][mask], there[box][mask])))
-    smallness = footage.side / 22 / np.sqrt(mask.sum())
-
-    def doublings(ratio: float) -> float:
-        return float(np.log2(np.clip(ratio, 1, 4)))
-
-    return float(
-        (1 - outline.edged)
-        + 0.4 * doublings(wobble / (noise + 0.03))
-        + 0.3 * doublings(clutter)
-        + 0.4 * doublings(smallness)
-        + max(1.3 - contrast, 0)
-        + person.skin[outline.frame][box][mask].mean()
-    )
 
 
 def _held_still(person: Person, outline: Outline, seen: int, gone: int | None) -> int:
@@ -248,7 +216,8 @@ def _parts_of_one(a: Rest, b: Rest, slack: int, shape: tuple[int, ...]) -> bool:
     if max(a.doubt, b.doubt) > 0.4:
         return False
     both = a.covers(shape) | b.covers(shape)
-    return bool(both.sum() > 0.8 * hull(both).sum())
+    separate = both.sum() > 0.9 * (len(a.pixels) + len(b.pixels))
+    return bool(separate and both.sum() > 0.8 * hull(both).sum())
 
 
 def _nudged(before: Rest, after: Rest, shape: tuple[int, ...]) -> bool:
