@@ -31,7 +31,8 @@ class Examiner:
         self.toy: str | None = None
         self.closings = 0
         """How many times the gripper has shut, on a toy or on nothing."""
-        self._shut, self._grip = True, np.inf
+        self._grip = float(being.command.targets[being.mind.anatomy.grip])
+        self._shut = self._closed(self._grip)
 
     def question(self, chance: np.random.Generator) -> dict[str, Any]:
         """Return inputs for the stage's tree, so that the robot cannot pick an easy toy."""
