@@ -1,6 +1,6 @@
 """Open-loop reach straight after exploration: our learner, and others on the same samples.
 
-    python benchmarks/learners.py [--seeds 10] [--first-seed 500] [--trials 20] [--body ideal|worn]
+    python benchmarks/learners.py [--seeds 10] [--first-seed 500] [--trials 10] [--body ideal|worn]
 
 Every method drives the same robot to the same toys, and the referee measures where the hand ends.
 The others are tuned afresh for each robot, one setting at a time, for the least median error on
@@ -103,7 +103,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--first-seed", type=int, default=500)
-    parser.add_argument("--trials", type=int, default=20, help="for each seed and method")
+    parser.add_argument("--trials", type=int, default=10, help="for each seed and method")
     parser.add_argument("--body", choices=BODIES, help="only this one; worn has backlash and sag")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.seeds)

@@ -1,6 +1,6 @@
 """Iterations to close an error of 8 cm: our servo, and the roadmap paper's.
 
-    python benchmarks/servos.py [--seeds 10] [--first-seed 500] [--trials 5]
+    python benchmarks/servos.py [--seeds 10] [--first-seed 500] [--trials 3]
 
 The hand is put 8 cm from a point above a toy, in a random direction that is not downward. An
 iteration is one look and one move. The error is closed when the referee finds the grasp point
@@ -97,7 +97,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--first-seed", type=int, default=500)
-    parser.add_argument("--trials", type=int, default=5, help="for each seed and servo")
+    parser.add_argument("--trials", type=int, default=3, help="for each seed and servo")
     options = parser.parse_args()
 
     servos = SERVOS | {"broyden, tuned": tuned_broyden(options.first_seed - 1)}
