@@ -2,15 +2,14 @@
 
 import weakref
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
-from multiprocessing import get_context
 from types import ModuleType
 
 from ontogeny.agent.runtime import signals
 from ontogeny.agent.runtime.being import Being, State, simulation_only
 from ontogeny.agent.runtime.rehearsal import connect
 from ontogeny.agent.runtime.settings import Settings
+from ontogeny.agent.runtime.thinker import start_thinker
 from ontogeny.behaviours.mind import Situation
 from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.interface import Caregiver, Image
@@ -61,8 +60,7 @@ class PhysicalBeing(Being):
             except SafetyError as error:
                 raise BadInput(str(error)) from error
             if not self.bench:
-                thinker = ProcessPoolExecutor(1, get_context("spawn"))
-                self.mind.thinker = stack.enter_context(thinker)
+                self.mind.thinker = stack.enter_context(start_thinker())
             self._close = weakref.finalize(self, stack.pop_all().close)
 
     def close(self) -> None:

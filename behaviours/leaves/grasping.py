@@ -53,7 +53,11 @@ class GripLeaf(HandLeaf):
         self.send(goal, [grip])
         yield
         wide = opening(self.body, mind.anatomy, size + 2 * SLACK)
-        goal = jaws.about_a_toy(self.body, mind.anatomy, goal, wide)
+        loose, goal = goal, jaws.about_a_toy(self.body, mind.anatomy, goal, wide)
+        if (goal != loose)[mind.anatomy.arm].any():
+            # An arm that moved before the toy was free would drag it, and set a ball rolling.
+            loose[grip] += 0.15 * (wide - loose[grip])
+            yield from self.follow([loose], [grip], pace=0.5)
         yield from self.follow([goal], [*mind.anatomy.arm, grip], pace=1.0)
         mind.situation.held = None
 

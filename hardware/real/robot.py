@@ -201,7 +201,8 @@ class RealRobot:
 
     def _write(self, joints: Array) -> None:
         angles = np.clip(self._angles(joints), *self._ends)
-        self._devices.bus.write(dict(zip(self._ids, angles.tolist(), strict=True)))
+        goals = dict(zip(self._ids, angles.tolist(), strict=True))
+        persistently(partial(self._devices.bus.write, goals))
 
     def _pinch(self, reading: Reading) -> float:
         """Return the fingers' force [N]: none unless they push, and have stopped short."""

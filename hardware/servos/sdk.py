@@ -21,7 +21,7 @@ def open_port(port: Any, baud: int) -> None:
         if not port.setBaudRate(baud):
             raise BusError(f"the maker's SDK cannot talk at {baud} baud; try 1000000")
         port.ser.exclusive = True
-        port.ser.write_timeout = 0.05
+        port.ser.write_timeout = 0.2
     except OSError as error:
         raise BusError(
             f"cannot open {name}; check the cable, the name, your permission to use it, "

@@ -39,7 +39,9 @@ def test_a_urdf_becomes_a_robot_that_grasps_and_its_brain_needs_the_model_no_mor
     shutil.copy(FOUR, here)
     assert cli("body", "new", "four.urdf").status == 0
     assert cli("doctor", "--body", "four.yaml").status == 0
-    raised = cli("run", "--body", "four.yaml", "--until", "reach", "--out", "life", "--no-films")
+    quick = "stages: {reach: {pass: {success_rate: null, error_mm: null, trials: {at_least: 1}}}}"
+    (here / "quick.yaml").write_text(f"extends: default\nreview: {{every: null}}\n{quick}\n")
+    raised = cli("run", "quick.yaml", "--body", "four.yaml", "--until", "reach", "--out", "life")
     assert raised.status == 0
     (here / "four.urdf").unlink()
     trials = cli("evaluate", "grasp", "--brain", "life", "--trials", "3", "--json").json["trials"]

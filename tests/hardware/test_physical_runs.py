@@ -87,11 +87,9 @@ def test_a_safety_stop_ends_the_command_with_its_reason_in_the_log(arm, cli):
 
 
 def test_a_physical_robot_learns_from_prompts_and_moves_only_when_named(arm, cli, tmp_path):
-    lesson = {
-        "stages": {
-            "look": {"tree": "look.yaml", "scene": "balls", "pass": {"trials": {"at_least": 1}}}
-        }
-    }
+    # The emulator's clock runs on while the fit is made in its own process.
+    look = {"tree": "look.yaml", "scene": "balls", "budget": {"trial_seconds": 3600}}
+    lesson = {"stages": {"look": look | {"pass": {"trials": {"at_least": 1}}}}}
     steps = [{"ask": {"what": "set_out"}}, "wiggle_head", "learn", {"knows": {"part": "eyes"}}]
     (tmp_path / "look.yaml").write_text(json.dumps({"root": {"sequence": steps}}))
     (tmp_path / "lesson.yaml").write_text(json.dumps(lesson))
