@@ -129,6 +129,7 @@ class Player:
         self.crash: Crash | None = None
         self._trace: list[str] = []
         self._said: list[str] = []
+        self._released = False
         self._objects_at_start = self._objects()
         self.agent.watchers.append(self._listen)
 
@@ -153,7 +154,7 @@ class Player:
             outcome.status, outcome.reason, outcome.crashed = "failure", str(error), True
             outcome.trace.append("failure")
         finally:
-            self.tree.shutdown()
+            self._release()
         if self._log:
             self._log.end_trial(outcome.status == "success", outcome.measures, None, outcome.reason)
 
@@ -173,9 +174,20 @@ class Player:
         )
 
     def close(self) -> None:
-        """Halt whatever is running, and the robot."""
-        self.agent.halt(self.tree)
-        self.tree.shutdown()
+        """Halt whatever is running, and the robot, and give up its devices."""
+        try:
+            if not self._released:
+                self.agent.halt(self.tree)
+        finally:
+            self._release()
+
+    def _release(self) -> None:
+        self._released = True
+        try:
+            self.tree.shutdown()
+        finally:
+            if self.being:
+                self.being.close()
 
     def _listen(self, notes: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
         for kind, details in notes:

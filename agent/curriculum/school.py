@@ -84,6 +84,7 @@ class School:
 
             settings = self.plan.settings()
             self.being = being.Being.born(manifest.body, manifest.seed, settings, registry.modules)
+            run.on_exit(self.being.close)
         if saved:
             self.progress = Progress.restore(saved["curriculum"])
             if self.being:

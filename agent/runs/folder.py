@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from datetime import datetime
 from functools import cached_property
@@ -140,6 +140,10 @@ class Run:
             stopped = isinstance(error, Stopped | KeyboardInterrupt)
             with suppress(BadInput, sqlite3.Error):  # the first error is the one to report
                 self.log.close("stopped" if stopped else f"failed: {error}")
+
+    def on_exit(self, release: Callable[[], None]) -> None:
+        """Have something given up when the `with` ends, however it ends."""
+        self._cleanup.callback(release)
 
     def starting_brain(self) -> StoredBrain | None:
         path = self.path / STARTING_BRAIN

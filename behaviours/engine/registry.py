@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from py_trees.behaviour import Behaviour
 
@@ -34,11 +35,7 @@ class Registry:
         self.modules: list[ModuleType] = []
         self.parsed: dict[Path, TreeFile] = {}
         self.added: dict[str, type[Node]] = {}
-        given = [plugins] if isinstance(plugins, (str, Path, ModuleType, type)) else plugins
-        plugins = [
-            Path(each).resolve() if isinstance(each, str | Path) else each for each in given or ()
-        ]
-        for plugin in dict.fromkeys([*_installed(), *plugins]):
+        for plugin in dict.fromkeys([*_installed(), *_listed(plugins)]):
             if isinstance(plugin, type):
                 self._add(plugin)
                 continue
@@ -59,6 +56,11 @@ class Registry:
 
     def kinds(self) -> dict[str, type[Node]]:
         return shipped(FLOW) | shipped(ROBOT) | self.added
+
+
+def _listed(plugins: Any) -> list[Plugin]:
+    given: Any = [plugins] if isinstance(plugins, str | Path | ModuleType | type) else plugins or ()
+    return [Path(each).resolve() if isinstance(each, str | Path) else each for each in given]
 
 
 @cache

@@ -123,3 +123,12 @@ def test_a_run_replays_after_its_bodys_model_is_gone(write, cli, adapted):
     assert cli("play", "tree.yaml", "--body", "mine.yaml").status == 2
     again = cli("replay", "run")
     assert again.status == 0, again.err
+
+
+@pytest.mark.parametrize("command", [("play", "toss.yaml"), ("run", "course.yaml")])
+def test_a_command_gives_up_every_body_that_it_woke(write, cli, monkeypatch, command):
+    awake, born = set(), Being.born
+    monkeypatch.setattr(Being, "born", lambda *how: awake.add(being := born(*how)) or being)
+    monkeypatch.setattr(Being, "close", lambda being: awake.discard(being))
+    assert cli(*command, "--plugin", "plugin.py", "--body", "desk").status == 0
+    assert not awake
