@@ -78,7 +78,7 @@ def watch(
     check_outputs(sources, files.values(), video)
     if not replace and (taken := [path for path in files.values() if teaching.edited(path)]):
         raise BadInput(
-            f"{taken[0]} exists, and is not as `watch` wrote it; choose another name, or add --replace"
+            f"{taken[0]} is not as `watch` wrote it; choose another name, or add --replace"
         )
     area = load_body(body).play_area
 
@@ -109,8 +109,7 @@ def watch(
         "wall_s": round(time.perf_counter() - began, 3),
     }
     lines = [
-        f"{each['t']:6.1f} s  {each['kind']:8}{each['object']} at {each['xy'][0]:.0f}, {each['xy'][1]:.0f}"
-        for each in events[0]
+        "{t:6.1f} s  {kind:8}{object} at {xy[0]:.0f}, {xy[1]:.0f}".format(**e) for e in events[0]
     ]
     lines += [f"Left out {why}." for why in lesson.task.dropped]
     if lesson.task.goals:

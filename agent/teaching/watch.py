@@ -11,7 +11,7 @@ import numpy as np
 from ontogeny.agent.teaching.watch_scene import stand_in_scene, stand_ins
 from ontogeny.agent.teaching.watch_sources import ROBOT, Showing
 from ontogeny.behaviours.looks import described
-from ontogeny.behaviours.plans import told, written
+from ontogeny.behaviours.plans import written
 from ontogeny.hardware.documents import BadInput, dump
 from ontogeny.skills.arrays import Array
 from ontogeny.skills.tasks.events import Demonstration, Moment, find_carries
@@ -20,7 +20,7 @@ from ontogeny.skills.tasks.viewpoint import Side, as_seen_from, fitted, side_tow
 
 _SIDE_WORDS = {
     "near": "on the camera's side of the table",
-    "far": "across the table, facing the camera",
+    "far": "facing the camera",
     "left": "at the left of the picture",
     "right": "at the right of the picture",
 }
@@ -42,16 +42,13 @@ class Lesson:
     def viewpoints(self) -> list[str]:
         lines = []
         for showing, side in zip(self.showings, self.sides, strict=True):
-            line = f"{Path(showing.source).name}: left and right are those of someone {_SIDE_WORDS[side]} (--side {side})"
+            name, words = Path(showing.source).name, _SIDE_WORDS[side]
+            lines.append(f"{name}: left and right are those of someone {words} (--side {side}).")
             if showing.width:
-                line += f"; the picture is {showing.width:.2f} m wide, by {showing.ruler} (--width)"
-            lines.append(f"{line}.")
+                lines.append(f"The picture is {showing.width:.2f} m wide, by {showing.ruler}.")
         if self.scale < 1:
             lines.append(f"Distances are shrunk to {self.scale:.0%}, to fit the robot's reach.")
         return lines
-
-    def steps(self) -> list[str]:
-        return [told(self.task, index) for index in range(len(self.task.goals))]
 
     def save(self, files: Mapping[str, Path]) -> None:
         looks = self.showings[0].demonstration.looks

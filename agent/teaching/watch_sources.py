@@ -84,7 +84,13 @@ def from_pictures(
         raise BadInput(f"{source}: {error}") from None
     columns = tracks.footage.seen.shape[1]
     width = viewing.width or tracks.metres * columns
-    ruler = "--width" if viewing.width else "the hand" if tracks.by_hand else "the objects"
+    ruler = (
+        "--width"
+        if viewing.width
+        else "the hand (--width)"
+        if tracks.by_hand
+        else "a guess (--width)"
+    )
     shown = tracks.demonstration(Table(width / columns, np.radians(viewing.tilt_deg)))
     return Showing(source, shown, (size[0], size[1]), frames, width, ruler)
 

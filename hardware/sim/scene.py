@@ -16,6 +16,7 @@ Shape = Literal["cube", "ball", "cylinder", "mat", "tray"]
 FLAT: tuple[Shape, ...] = ("mat", "tray")
 Pattern = Literal["checks", "stripes", "dots"]
 Size = Annotated[float, Field(ge=0.02, le=0.25)]
+Metres = Annotated[float, Field(ge=-2, le=2)]
 LARGEST_SOLID = 0.08
 
 
@@ -42,7 +43,7 @@ class Toy(Strict):
     size: Size | tuple[Size, Size] | None = Field(
         default=None, description="Width [m], or the least and the most."
     )
-    at: tuple[float, float] | None = Field(default=None, description="x and y on the table [m].")
+    at: tuple[Metres, Metres] | None = Field(default=None, description="x and y on the table [m].")
     on: str | None = Field(default=None, description="A toy, listed earlier, to stand on.")
     yaw_deg: float | None = None
 
@@ -79,7 +80,7 @@ class Event(Strict):
     move: str | None = Field(
         default=None, description="A toy to snatch and set down again; `it` is the toy of `when`."
     )
-    to: tuple[float, float] | None = Field(default=None, description="Where; or any free spot.")
+    to: tuple[Metres, Metres] | None = Field(default=None, description="Where; or any free spot.")
     remove: str | None = Field(default=None, description="A toy to take away.")
     knock_deg: float | None = Field(
         default=None, ge=0, le=20, description="Injury: every arm joint's zero slips, either way."

@@ -32,7 +32,7 @@ class Sceptic:
             + 0.4 * _doublings(footage.side / 22 / np.sqrt(mask.sum()))
             + max(1.3 - contrast, 0)
             + 0.15 * outline.cut_off
-            + self._person.skin[outline.frame][box][mask].mean()
+            + self._person.skin[outline.frame][box][mask].mean() * (1 if outline.touched else 0.4)
         )
 
     def _wobble(self, outline: Outline, first: int, last: int) -> float:

@@ -6,6 +6,7 @@ alone, and leaves every edge as it was.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -49,6 +50,11 @@ class Footage:
     @property
     def side(self) -> int:
         return max(self.seen.shape)
+
+    @cached_property
+    def usual(self) -> Image:
+        """What each pixel shows for most of the time."""
+        return np.median(self.tones[:: max(len(self.times) // 15, 1)], axis=0).astype(np.uint8)
 
     def frames(self, seconds: float) -> int:
         """Return how many frames last so long, at least one."""

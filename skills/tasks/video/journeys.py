@@ -16,14 +16,15 @@ from ontogeny.skills.tasks.video.person import Person, grown
 from ontogeny.skills.tasks.video.rests import Rest
 
 _CELL = 6
-_STRIDES = np.arange(-8, 9)
+_STRIDES = np.arange(-12, 13)
 """The cells by which an object may move from one frame to the next, along each axis."""
-_EFFORT = 0.02
-_UNPAIRED = 2.0
+_EFFORT = 0.004
+_BINS = np.array([64, 8, 8])
+_UNPAIRED = 2.3
 """A pairing that costs more than this is no pairing."""
 _LONGEST_S = 60
 _SURE = 0.35
-"""A journey has at least one rest with less doubt than this."""
+"""A rest with less doubt than this needs little to bear it out. A journey has about one such."""
 
 
 @dataclass(frozen=True)
@@ -38,14 +39,21 @@ class Journey:
 
 def find_journeys(footage: Footage, person: Person, rests: list[Rest]) -> list[Journey]:
     last = len(footage.times) - 1
-    starts = [r for r in rests if r.last < last and _handled(footage, person, r, r.last)]
-    ends = [r for r in rests if r.first > 0 and _handled(footage, person, r, r.first)]
+    left = {id(r) for r in rests if r.last < last and _handled(footage, person, r, r.last)}
+    brought = {id(r) for r in rests if r.first > 0 and _handled(footage, person, r, r.first)}
+    # A glove shows no skin. But then only a plain change of place is believed.
+    plain = {id(rest) for rest in rests if rest.doubt < _SURE and _on_still_ground(footage, rest)}
+    starts = [rest for rest in rests if rest.last < last and id(rest) in left | plain]
+    ends = [rest for rest in rests if rest.first > 0 and id(rest) in brought | plain]
+    plain &= {id(rest) for rest in rests if _left_alone(footage, rest)}
+    left, brought = left & plain, brought & plain
     costs, ways = np.full((len(starts), len(ends)), _UNPAIRED), {}
     for row, start in enumerate(starts):
         fitting = {
             column: cost
             for column, end in enumerate(ends)
             if (cost := _mismatch(footage, start, end)) < _UNPAIRED
+            and (_far(footage, start, end) or (id(start) in left and id(end) in brought))
         }
         if fitting:
             search = _Search(footage, person, start, max(ends[column].first for column in fitting))
@@ -59,26 +67,24 @@ def find_journeys(footage: Footage, person: Person, rests: list[Rest]) -> list[J
 
     nowhere = np.zeros((0, 2))
     for row, start in enumerate(starts):
-        if start.went and _beyond_doubt(footage, start) and all(row != r for r, _ in pairs):
+        if start.went and id(start) in left and all(row != r for r, _ in pairs):
             journeys.append(Journey(start, None, nowhere))
     for column, end in enumerate(ends):
-        if (
-            end.came is not None
-            and _beyond_doubt(footage, end)
-            and all(column != c for _, c in pairs)
-        ):
+        if end.came is not None and id(end) in brought and all(column != c for _, c in pairs):
             journeys.append(Journey(None, end, nowhere))
     return journeys
 
 
-def _beyond_doubt(footage: Footage, rest: Rest) -> bool:
-    """Say whether it is plainly an object, with no other rest to bear it out."""
+def _left_alone(footage: Footage, rest: Rest) -> bool:
+    """Say whether it lay whole and untouched long enough to need no other rest to bear it out."""
     outline = rest.outline
     lasting = footage.times[rest.last] - footage.times[rest.first] > 0.9
-    alone = not outline.touched and not outline.cut_off and outline.free > 0.9
-    if not (lasting and alone and rest.doubt < _SURE):
-        return False
-    # What surrounds an object is the table, which stays; what surrounds a cuff does not.
+    return bool(lasting and not outline.touched and not outline.cut_off and outline.free > 0.9)
+
+
+def _on_still_ground(footage: Footage, rest: Rest) -> bool:
+    """What surrounds an object is the table, which stays; what surrounds a cuff does not."""
+    outline = rest.outline
     ring = grown(outline.mask, 5) & ~grown(outline.mask, 2)
     around = footage.tones[(slice(None), *outline.box)][:, ring]
     return bool(np.mean(unlike(around[::2], around[outline.frame]) < 1) > 0.8)
@@ -90,8 +96,12 @@ def _handled(footage: Footage, person: Person, rest: Rest, frame: int) -> bool:
     span = footage.frames(0.8)
     frames = range(max(frame - span, 0), min(frame + span + 1, len(footage.times)))
     hand = max((person.skin[i] & grown(person.moving[i], 4))[near].mean() for i in frames)
-    # A glove shows no skin.
-    return bool(hand > 0.05 or _beyond_doubt(footage, rest))
+    return bool(hand > 0.05)
+
+
+def _far(footage: Footage, start: Rest, end: Rest) -> bool:
+    """What comes back to the same place may only have been hidden."""
+    return length(end.centre - start.centre) > min(start.size, footage.side / 20)
 
 
 def _mismatch(footage: Footage, start: Rest, end: Rest) -> float:
@@ -103,29 +113,24 @@ def _mismatch(footage: Footage, start: Rest, end: Rest) -> float:
         or end.last <= start.last
     ):
         return np.inf
-    if (start.went is None and end.came is None) or min(start.doubt, end.doubt) > _SURE:
+    if (start.went is None and end.came is None) or min(start.doubt, end.doubt) > _SURE + 0.05:
         return np.inf
-    stayed = length(end.centre - start.centre) < min(start.size, footage.side / 20)
-    if stayed and not (_beyond_doubt(footage, start) and _beyond_doubt(footage, end)):
-        return np.inf  # More likely it was only hidden.
+    if (strange := strangeness(start.tones, end.tones)) > 0.7:
+        return np.inf
     growth = abs(np.log(end.size / start.size))
     doubt = start.doubt + end.doubt
     apart = length(end.centre - start.centre) / footage.side
-    return (
-        1.5 * strangeness(start.tones, end.tones)
-        + growth
-        + 0.7 * doubt
-        + 0.1 * np.log1p(max(gap, 0))
-        + 0.3 * apart
-    )
+    return 1.5 * strange + growth + 0.7 * doubt + 0.1 * np.log1p(max(gap, 0)) + 0.3 * apart
 
 
 def strangeness(first: Tones, second: Tones) -> float:
     """Return the share of each one's tones that the other lacks, in whatever light."""
     first, second = (t[:: max(len(t) // 80, 1)].astype(np.float32) for t in (first, second))
-    second[:, 0] += np.clip(np.median(first[:, 0]) - np.median(second[:, 0]), -45, 45)
-    alike = unlike(first[:, None], second) < 1
-    return 1 - float(np.mean([(alike.mean(axis=axis) > 0.04).mean() for axis in (0, 1)]))
+    second[:, 0] += np.clip(np.median(first[:, 0]) - np.median(second[:, 0]), -70, 70)
+    alike = unlike(first[:, None], second) < 2
+    # Either may show only part of the object, or some of the table too.
+    found = sorted((alike.mean(axis=axis) > 0.04).mean() for axis in (0, 1))
+    return 1 - float(np.average(found, weights=[1, 2]))
 
 
 class _Search:
@@ -135,16 +140,16 @@ class _Search:
         self._start = start
         size = tuple(side // _CELL for side in footage.seen.shape[::-1])
         self._scale = np.array(footage.seen.shape[::-1]) / size
-        own = np.zeros((32, 32, 32), bool)
-        own[tuple((start.tones // 8).T)] = True
+        own = np.zeros(256 // _BINS, bool)
+        own[tuple((start.tones // _BINS).T)] = True
         before, width = footage.tones[start.outline.without], max(round(start.size * 0.7), 1)
         totals = np.full(size[::-1], 1e6, np.float32)
         totals[self._cell(start.centre)] = 0
         self._totals, self._seen = [totals], [np.ones_like(totals)]
         for frame in range(start.last + 1, until + 1):
             tones = footage.tones[frame]
-            new = unlike(tones, before) > 1
-            itself = own[tuple(np.moveaxis(tones // 8, 2, 0))] & new & ~person.skin[frame]
+            new = (unlike(tones, before) > 1) & (unlike(tones, footage.usual) > 1)
+            itself = own[tuple(np.moveaxis(tones // _BINS, 2, 0))] & new & ~person.skin[frame]
             busy = person.moving[frame] | (person.skin[frame] & new)
             evidence = cv2.blur(np.maximum(itself, 0.4 * busy).astype(np.float32), (width, width))
             self._seen.append(seen := cv2.resize(evidence, size, interpolation=cv2.INTER_AREA))
@@ -159,6 +164,7 @@ class _Search:
         cells = np.moveaxis(np.indices(self._totals[0].shape), 0, 2)
         for step in range(steps - 1, 0, -1):
             totals = self._totals[step] + _EFFORT * ((cells - cell) ** 2).sum(axis=2)
+            totals[np.abs(cells - cell).max(axis=2) > _STRIDES[-1]] = np.inf
             cell = np.array(np.unravel_index(totals.argmin(), totals.shape))
             there = self._seen[step][tuple(cell)] > 0.03
             way.append((cell[::-1] + 0.5) * self._scale if there else np.full(2, np.nan))

@@ -12,8 +12,6 @@ from ontogeny.skills.tasks.video.outlines import hull, patches
 from ontogeny.skills.tasks.video.person import closed, grown, opened
 from ontogeny.skills.tasks.video.rests import Rest
 
-_FRAMES = 25
-
 
 @dataclass(frozen=True)
 class Landmark:
@@ -53,8 +51,7 @@ def find_landmarks(footage: Footage, rests: Sequence[Rest]) -> list[Landmark]:
 
 def _without(footage: Footage, rests: Sequence[Rest]) -> Tones:
     """Return the usual picture, with each moved object's place as it is when empty."""
-    step = max(len(footage.times) // _FRAMES, 1)
-    scene = np.median(footage.tones[::step], axis=0).astype(np.uint8)
+    scene = footage.usual.copy()
     for rest in sorted(rests, key=lambda rest: -rest.first):
         mask = grown(rest.covers(footage.seen.shape), 2)
         scene[mask] = footage.tones[rest.outline.without][mask]

@@ -104,13 +104,12 @@ def _compare(footage: Footage, person: Person, frame: int, other: int) -> Iterat
         if edged < 0.5:
             continue
         cut_off = _at_border(mask) or (grown(mask, 1) & ~seen).any()
-        an_arm = skinned > 0.12 and (
-            cut_off or solid < 0.85 or person.skin[frame][box][ring].mean() > 0.06
-        )
+        beside_skin = skin[box][ring].mean() > 0.06
+        an_arm = skinned > 0.1 and (cut_off or solid < 0.8)
         # Nothing on a table hangs from the top of the picture.
-        if (an_arm and cut_off) or mask[0].any() or (mask[2:] & ~seen[:-2]).sum() > 6:
+        if an_arm or mask[0].any() or (mask[2:] & ~seen[:-2]).sum() > 6:
             continue
-        touched = an_arm or skin[box][ring].mean() > 0.06
+        touched = beside_skin or (skinned > 0.1 and person.skin[frame][box][ring].mean() > 0.06)
         yield Outline(frame, other, box, mask, own, edged, free, bool(touched), bool(cut_off))
 
 

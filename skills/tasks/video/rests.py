@@ -28,7 +28,7 @@ _SOME, _MOST = 0.3, 0.6
 _PLAY = np.array(list(itertools.product(range(-2, 3), repeat=2)))
 """[px] What steadying may leave over, since near things drift more than far ones."""
 _SAMPLES = 120
-_MOST_DOUBT = 0.8
+_DOUBTFUL, _MOST_DOUBT = 0.4, 0.8
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,8 @@ def _is_new(outline: Outline, rests: list[tuple[Rest, Mask]]) -> bool:
     """One that fills a known place, at a time when that object was lost, may be it, nudged."""
     seen, presumed = np.zeros_like(outline.mask), np.zeros_like(outline.mask)
     for rest, mask in rests:
+        if rest.doubt > _DOUBTFUL and len(rest.pixels) > 2 * outline.mask.sum():
+            continue  # It may be an object together with the arm that holds it.
         if rest.first <= outline.frame <= rest.last:
             seen |= mask[outline.box]
         if (rest.came or -1) < outline.frame < (rest.went or np.inf):
@@ -107,17 +109,19 @@ def _rest_of(footage: Footage, person: Person, sceptic: Sceptic, outline: Outlin
     full, empty = crops[frame][rows, columns], crops[outline.without][rows, columns]
     ends = []
     for frames in (range(frame - 1, -1, -1), range(frame + 1, len(crops))):
-        end, gone = frame, None
+        end, gone, lost, streak = frame, None, False, 0
         for index in frames:
             match, now = edges.match(crops[index]), crops[index][rows, columns]
-            from_empty = unlike(now, empty)
-            bare = np.mean((from_empty < 1.5) & (from_empty < unlike(now, full) / 2))
+            from_empty, from_full = unlike(now, empty), unlike(now, full)
+            bare = np.mean((from_empty < 1.5) & (from_empty < from_full / 2))
             if bare > (0.4 if match < _SOME else 0.8):
                 gone = index
                 break
-            # After a spell out of sight, a few like edges may be chance.
-            if match > (_SOME if abs(index - end) <= 3 else (_SOME + _MOST) / 2):
-                end = index
+            # After a spell out of sight a few like edges may be chance, but not frame after frame.
+            lost = lost or match < _SOME / 3
+            streak = streak + 1 if match > 2 * _SOME / 3 else 0
+            if match > _MOST or (streak >= 3 if lost else match > _SOME):
+                end, lost = index, lost and match <= _MOST
         ends.append((end, gone))
         if gone is not None and _half_stayed(
             footage, crops[gone :: frames.step, rows, columns][: footage.frames(2.5)], full, empty
@@ -213,7 +217,7 @@ def _fused(footage: Footage, rests: list[Rest]) -> list[Rest]:
 def _parts_of_one(a: Rest, b: Rest, slack: int, shape: tuple[int, ...]) -> bool:
     if abs(a.first - b.first) > slack or abs(a.last - b.last) > slack:
         return False
-    if max(a.doubt, b.doubt) > 0.4:
+    if max(a.doubt, b.doubt) > _DOUBTFUL:
         return False
     both = a.covers(shape) | b.covers(shape)
     separate = both.sum() > 0.9 * (len(a.pixels) + len(b.pixels))
