@@ -9,6 +9,7 @@ from ontogeny.behaviours.leaves.grasping import GripLeaf
 from ontogeny.behaviours.leaves.moving import Eventually, above
 from ontogeny.behaviours.leaves.reaching import HOVER
 from ontogeny.skills.arrays import UP, Array, length
+from ontogeny.skills.control import jaws
 from ontogeny.skills.control.grasping import free_spot
 from ontogeny.skills.maps.near_space import Thing
 from ontogeny.skills.tasks.relations import SIDES
@@ -64,6 +65,9 @@ class Place(GripLeaf):
         if mind.grasp.servo:
             yield from self.servo(above(place, HOVER))
         drop = HOVER - (held.height - toy.height / 2) - 0.001
+        # A hand that leans more here than where it grasped has one finger lower.
+        depth = jaws.depth(self.body, mind.anatomy, mind.posture, mind.posture[mind.anatomy.grip])
+        drop = min(drop, goal[2] + HOVER - depth - 0.006)
         yield from self.shift_hand(-UP * drop, speed=0.15)
         self.keep_hold()
         yield from self.withdraw(toy.size, drop)

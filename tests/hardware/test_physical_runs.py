@@ -118,6 +118,8 @@ def test_a_simulated_brain_is_refused_a_physical_body(arm, cli):
 def test_relax_lets_go_only_after_a_yes(arm, cli, monkeypatch):
     for motor in arm.bench.motors:
         motor.on = True
+    opened = "ontogeny.agent.doctor.visits.open_bus"
+    monkeypatch.setattr(opened, lambda *line: devices_of(arm.bench, arm.body.bus).bus)
     for answer, status in (("no", 1), ("yes", 0)):
         person = SimpleNamespace(tell=lambda text: None, answer=lambda answer=answer: answer)
         monkeypatch.setattr("ontogeny.agent.doctor.visits.keyboard", lambda person=person: person)
