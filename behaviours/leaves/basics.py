@@ -34,7 +34,7 @@ class MoveJoints(RobotLeaf):
     """Move joints, by name, to positions [rad, or m for a slide]."""
 
     to: dict[str, float] = Input("Each joint's position.")
-    seconds: float = Input("The least time to take.", default=0.5)
+    seconds: float = Input("The least time to take.", default=0.5, ge=0)
 
     def run(self) -> Steps:
         anatomy, goal, joints = self.mind.anatomy, self.mind.posture, []

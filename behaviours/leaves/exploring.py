@@ -91,7 +91,7 @@ class Babble(_Exploring):
     """
 
     measures = ("error_mm", "expected_mm", "postures", "experience")
-    within_mm: float = Input("How near the prediction must be.", default=6.0)
+    within_mm: float = Input("How near the prediction must be.", default=6.0, ge=0)
 
     def run(self) -> Steps:
         mind, anatomy, model, brain = self.mind, self.mind.anatomy, self.body, self.mind.brain

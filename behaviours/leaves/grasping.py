@@ -76,7 +76,7 @@ class ServoGrasp(GripLeaf):
 
     measures = ("attempts",)
     target: str = Input("The toy's colour.")
-    lift: float = Input("How far to lift it [m].", default=HOVER)
+    lift: float = Input("How far to lift it [m].", default=HOVER, ge=0, le=0.5)
 
     def run(self) -> Steps:
         mind, target = self.mind, self.target
@@ -172,7 +172,7 @@ class ServoGrasp(GripLeaf):
 class Hold(GripLeaf):
     """Keep a grasped toy in the air for a time. Fails if it slips out."""
 
-    seconds: float = Input("For how long.", default=2.0)
+    seconds: float = Input("For how long.", default=2.0, ge=0)
 
     def run(self) -> Steps:
         for _ in range(round(self.seconds / TICK_S)):

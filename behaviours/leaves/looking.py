@@ -46,7 +46,7 @@ class LookAround(RobotLeaf):
     """Glance this way and that with the toys in view, and note where they appear."""
 
     stage = "foveation"
-    glances: int = Input("How many.", default=3)
+    glances: int = Input("How many.", default=3, ge=0, le=1000)
 
     def run(self) -> Steps:
         mind = self.mind
@@ -97,8 +97,10 @@ class Foveate(_Gazing):
 
     measures = ("error_px", "saccades")
     target: str = Input("The toy's colour.")
-    within_px: float = Input("How near the centre is near enough.", default=1.2)
-    saccades: int = Input("The most that may be made once the toy is in view.", default=3)
+    within_px: float = Input("How near the centre is near enough.", default=1.2, ge=0)
+    saccades: int = Input(
+        "The most that may be made once the toy is in view.", default=3, ge=0, le=1000
+    )
 
     def run(self) -> Steps:
         mind, target = self.mind, self.target
@@ -131,8 +133,8 @@ class Pursue(_Gazing):
 
     measures = ("pursuit_px",)
     target: str = Input("The toy's colour.")
-    seconds: float = Input("For how long.", default=2.0)
-    within_px: float = Input("The median error above which it fails.", default=5.0)
+    seconds: float = Input("For how long.", default=2.0, ge=0)
+    within_px: float = Input("The median error above which it fails.", default=5.0, ge=0)
 
     def run(self) -> Steps:
         mind, anatomy, errors = self.mind, self.mind.anatomy, []

@@ -20,13 +20,15 @@ class Place(GripLeaf):
 
     measures = ("error_mm",)
     on: str | None = Input("On top of the toy or mat of this colour.", default=None)
-    at: list[float] | None = Input("At x and y [m]: forward and left of the robot.", default=None)
+    at: list[float] | None = Input(
+        "At x and y [m]: forward and left of the robot.", default=None, min_length=2, max_length=2
+    )
     left_of: str | None = Input("Beside this toy, on the robot's left.", default=None)
     right_of: str | None = Input("Beside this toy, on the robot's right.", default=None)
     in_front_of: str | None = Input("Beside this toy, nearer the robot.", default=None)
     behind: str | None = Input("Beside this toy, farther from the robot.", default=None)
-    gap: float = Input("Between toys side by side [m].", default=0.035)
-    within_mm: float = Input("How far from the spot still counts.", default=15.0)
+    gap: float = Input("Between toys side by side [m].", default=0.035, ge=0, le=0.5)
+    within_mm: float = Input("How far from the spot still counts.", default=15.0, ge=0)
 
     def destination(self, colour: str, toy: Thing) -> Eventually:
         """Return where the toy's centre should be, or None if no place is given."""

@@ -104,7 +104,9 @@ class Reach(HandLeaf):
 
     stage = "reach"
     target: str = Input("The toy's colour.")
-    above: float = Input("How far above the toy's centre the grasp point ends [m].", default=HOVER)
+    above: float = Input(
+        "How far above the toy's centre the grasp point ends [m].", default=HOVER, ge=0, le=0.5
+    )
 
     def run(self) -> Steps:
         thing = yield from self.find(self.target)
@@ -119,8 +121,10 @@ class CheckReach(HandLeaf):
     stage = "reach"
     measures = ("error_mm",)
     target: str = Input("The toy's colour.")
-    above: float = Input("How far above the toy's centre it should be [m].", default=HOVER)
-    within_mm: float = Input("The error above which it fails.", default=8.0)
+    above: float = Input(
+        "How far above the toy's centre it should be [m].", default=HOVER, ge=0, le=0.5
+    )
+    within_mm: float = Input("The error above which it fails.", default=8.0, ge=0)
 
     def run(self) -> Steps:
         mind = self.mind

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ontogeny.hardware.bodies.settings import ToySettings
-from ontogeny.hardware.documents import BadInput
+from ontogeny.hardware.documents import BadInput, suggest
 from ontogeny.hardware.interface import Array, Reply, Request
 from ontogeny.hardware.sim.events import Happenings
 from ontogeny.hardware.sim.robot import SimulatedRobot
@@ -55,8 +55,8 @@ class SimulatedCaregiver:
             self._doing = self._routines[request.what](self, request).run()
             self._reply = Reply("pending")
         else:
-            known = ", ".join(sorted(self._routines))
-            self._reply = Reply("refused", f"nobody knows '{request.what}'; ask for one of {known}")
+            fix = suggest(request.what, sorted(self._routines))
+            self._reply = Reply("refused", f"nobody knows '{request.what}'; {fix}")
 
     def poll(self) -> Reply:
         return self._reply
