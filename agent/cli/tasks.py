@@ -64,7 +64,7 @@ def watch(
     from ontogeny.agent.teaching import watch as teaching
     from ontogeny.agent.teaching.outputs import check_outputs
     from ontogeny.agent.teaching.watch_film import film
-    from ontogeny.agent.teaching.watch_sources import Viewing, see
+    from ontogeny.agent.teaching.watch_sources import Viewing, see_all
     from ontogeny.hardware.bodies.body import load_body
     from ontogeny.hardware.documents import BadInput
 
@@ -82,10 +82,9 @@ def watch(
         )
     area = load_body(body).play_area
 
-    showings = [
-        see(source, Viewing(start, end, width, tilt, brain, scene, task, seed + number), progress)
-        for number, source in enumerate(sources)
-    ]
+    showings = see_all(
+        sources, Viewing(start, end, width, tilt, brain, scene, task, seed), progress
+    )
     lesson = teaching.learn(showings, np.transpose([area.x, area.y]), side, copy)
     events = [teaching.events(showing) for showing in lesson.showings]
     files = files if lesson.task.goals else {}
@@ -114,7 +113,7 @@ def watch(
     lines += [f"Left out {why}." for why in lesson.task.dropped]
     if lesson.task.goals:
         lines += lesson.viewpoints()
-        lines += [f"{number:3}) {step}" for number, step in enumerate(result["steps"], start=1)]
+        lines += [f"{number:3}) {step}" for number, step in enumerate(lesson.task.steps(), 1)]
     else:
         what = "Nothing was left changed" if any(events) else "Nothing was seen to be moved"
         lines.append(f"{what}, so there is no task" + (" and no tree." if out else "."))

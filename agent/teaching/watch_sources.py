@@ -1,8 +1,8 @@
 """Where a task may be shown: in a video, to a webcam, or to the robot's own cameras."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +51,17 @@ class Showing:
     width: float | None = None
     """What a picture spans [m]. The robot needs none: it sees in metres."""
     ruler: str = "stereo"
+
+
+def see_all(
+    sources: Sequence[str], viewing: Viewing, announce: Callable[[str], None]
+) -> list[Showing]:
+    """Later demonstrations are taken to be from the first one's camera, and so to have its scale."""
+    showings = [first := see(sources[0], viewing, announce)]
+    for number, source in enumerate(sources[1:], start=1):
+        again = replace(viewing, width=first.width, seed=viewing.seed + number)
+        showings.append(replace(see(source, again, announce), ruler=first.ruler))
+    return showings
 
 
 def see(source: str, viewing: Viewing, announce: Callable[[str], None]) -> Showing:

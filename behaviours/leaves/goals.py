@@ -24,7 +24,7 @@ def _relation(where: dict[str, Any]) -> Relation:
     ((how, value),) = where.items()
     if how not in _PLACES:
         raise ValueError(f"'{how}' is no place; {suggest(how, _PLACES)}")
-    pair = value if isinstance(value, list | tuple) and len(value) == 2 else (None,)
+    pair: Any = value if isinstance(value, list | tuple) and len(value) == 2 else (None,)
     if how in ("at", "away_from"):
         if not all(type(each) in (int, float) and abs(each) < 100 for each in pair):
             raise ValueError(f"`{how}` is x and y in metres, such as [0.3, -0.1]")

@@ -106,7 +106,8 @@ class FindObjects(ObjectLeaf):
             shortfalls.append([n for n in self.names if n not in self.mind.situation.near.things])
             if not shortfalls[-1]:
                 return
-        raise Failure(f"the robot cannot find {', '.join(min(shortfalls[::-1], key=len))}")
+        missing = min(shortfalls[::-1], key=len)
+        raise Failure(f"the robot cannot find {', '.join(missing)}")
 
     def _looks(self) -> Looks:
         place = self.blueprint.place

@@ -13,7 +13,7 @@ from ontogeny.skills.maps.near_space import Thing
 
 _RUN_UP, _PUSH = 0.035, 0.01
 """[m] From the shut fingers' middle to the toy at first; and how far past it that then goes."""
-_ROLLED = 0.025
+_ROLLED = 0.04
 """[m] A toy that ends this much farther on than the fingers took it has rolled."""
 
 
@@ -36,7 +36,7 @@ class Poke(GripLeaf):
         yield from self.follow([anatomy.low], [anatomy.grip], pace=1.0)
         yield from self.servo(above(behind, HOVER))
         yield from self.shift_hand(-UP * HOVER)
-        yield from self.shift_hand(way * (_RUN_UP + _PUSH), speed=0.15)
+        yield from self.shift_hand(way * (_RUN_UP + _PUSH), speed=0.3)
         yield from self.shift_hand(UP * HOVER - way * _PUSH)
         yield from self.rest_arm()
         yield from self.open_hand(toy.size)

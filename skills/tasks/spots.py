@@ -49,7 +49,7 @@ def destination(relation: Relation, name: str, things: Things, area: Array) -> A
     if relation.how in SIDES:
         apart = (toy.size + others[0].size) / 2 + GAP
         return others[0].centre[:2] + np.multiply(SIDES[relation.how], apart)
-    return np.mean([other.centre[:2] for other in others] or [relation.spot], axis=0)
+    return np.mean([other.centre[:2] for other in others] or [np.array(relation.spot)], axis=0)
 
 
 def obstacle(relation: Relation, name: str, things: Things, spot: Array) -> str | None:
@@ -81,7 +81,7 @@ def free_place(
     It keeps farther from the `shy` toys, which a brush of a finger would set rolling.
     """
     toy = things[name]
-    grid = np.stack(np.meshgrid(*np.linspace(*area, 24).T), axis=-1).reshape(-1, 2)
+    grid = np.stack(np.meshgrid(*np.linspace(area[0], area[1], 24).T), axis=-1).reshape(-1, 2)
     gaps = [_gap(toy, grid, other) - 0.015 * (n in shy) for n, other in things.items() if n != name]
     gaps += [_gap(toy, grid - spot + toy.centre[:2], toy) for spot in avoid]
     far = np.linalg.norm(grid - toy.centre[:2], axis=1)

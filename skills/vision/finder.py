@@ -27,7 +27,10 @@ class Finder:
         self._kinds: list[tuple[Look, list[str]]] = []
         for name, look in looks.items():
             twins = [names for other, names in self._kinds if look.unlike(other) < _TWINS]
-            twins[0].append(name) if twins else self._kinds.append((look, [name]))
+            if twins:
+                twins[0].append(name)
+            else:
+                self._kinds.append((look, [name]))
         colours = np.vstack([look.colours for look, _ in self._kinds])
         cube = (np.indices((256 // _STEP + 1,) * 3).reshape(3, -1).T + 0.5) * _STEP
         apart = np.linalg.norm(
@@ -67,7 +70,7 @@ class Finder:
             ]
             layers.append((masks, shares))
             scores.append(masks.any(axis=0) * sum(near, np.float32(0)))
-        best, blobs, rest = np.max(scores, axis=0), {}, image.copy()
+        best, blobs, rest = np.max(scores, axis=0), dict[str, Blob](), image.copy()
         for (_, names), (masks, shares), score in zip(self._kinds, layers, scores, strict=True):
             found = []
             for patch in _patches((score >= best) & (score > 0), 2 * len(names) + 1):
@@ -127,7 +130,9 @@ def _objects_in(image: Image, patch: Pixels) -> list[Pixels]:
 def _mingled(a: Pixels, b: Pixels) -> bool:
     hulls = [cv2.convexHull(np.argwhere(mask).astype(np.float32)) for mask in (a, b)]
     small, large = sorted(cv2.contourArea(hull) for hull in hulls)
-    return bool(small > large / 5 and cv2.intersectConvexConvex(*hulls)[0] > 0.45 * small)
+    return bool(
+        small > large / 5 and cv2.intersectConvexConvex(hulls[0], hulls[1])[0] > 0.45 * small
+    )
 
 
 def _telling(rgb: Pixels, table: Array) -> Pixels:

@@ -44,7 +44,7 @@ class Look:
         pixels = pixels[:: max(len(pixels) // 400, 1)]
         tints = ratios(pixels)
         alike = np.linalg.norm(tints[:, None] - tints, axis=2) < ALIKE
-        colours, shares = [], list[float]()
+        colours, shares = list[Array](), list[float]()
         left = np.ones(len(pixels), bool)
         while len(colours) < most and left.any():
             members = alike[(alike[:, left].sum(axis=1) * left).argmax()] & left

@@ -78,7 +78,7 @@ def prepare(pictures: Iterable[tuple[float, Image]]) -> Footage:
             raise UnwatchableError(
                 f"a demonstration lasts at most {MAX_SECONDS} s; cut it with --start and --end"
             )
-        small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+        small = np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
         if not times:
             tripod, exposure = Tripod(small), _Exposure(small)
             held = time

@@ -22,7 +22,8 @@ _EFFORT = 0.004
 _BINS = np.array([64, 8, 8])
 _UNPAIRED = 2.3
 """A pairing that costs more than this is no pairing."""
-_LONGEST_S = 60
+_LONGEST_S, _RIVALS = 60, 3
+"""A journey lasts at most so long, and ends at one of the next few arrivals that fit it."""
 _SURE = 0.35
 """A rest with less doubt than this needs little to bear it out. A journey has about one such."""
 
@@ -55,7 +56,8 @@ def find_journeys(footage: Footage, person: Person, rests: list[Rest]) -> list[J
             if (cost := _mismatch(footage, start, end)) < _UNPAIRED
             and (_far(footage, start, end) or (id(start) in left and id(end) in brought))
         }
-        if fitting:
+        soonest = sorted(fitting, key=lambda column: ends[column].first)[:_RIVALS]
+        if fitting := {column: fitting[column] for column in soonest}:
             search = _Search(footage, person, start, max(ends[column].first for column in fitting))
             for column, cost in fitting.items():
                 toil, ways[row, column] = search.to(ends[column])

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ontogeny.skills.arrays import Array
 from ontogeny.skills.tasks.video.footage import Footage, Tones, unlike
 from ontogeny.skills.tasks.video.outlines import hull, patches
 from ontogeny.skills.tasks.video.person import closed, grown, opened
@@ -15,7 +14,7 @@ from ontogeny.skills.tasks.video.rests import Rest
 
 @dataclass(frozen=True)
 class Landmark:
-    pixels: Array
+    pixels: Tones
     tones: Tones
 
 

@@ -11,7 +11,6 @@ import cv2
 import numpy as np
 from scipy.ndimage import binary_fill_holes
 
-from ontogeny.skills.arrays import Array
 from ontogeny.skills.tasks.video.footage import Footage, Mask, Tones, slopes, unlike
 from ontogeny.skills.tasks.video.person import Person, closed, grown, opened
 
@@ -46,7 +45,7 @@ class Outline:
     """Whether it reaches the border of the picture."""
 
     @property
-    def pixels(self) -> Array:
+    def pixels(self) -> Tones:
         """Return the x and y of each of its pixels."""
         return np.argwhere(self.mask)[:, ::-1] + [self.box[1].start, self.box[0].start]
 
@@ -105,12 +104,22 @@ def _compare(footage: Footage, person: Person, frame: int, other: int) -> Iterat
             continue
         cut_off = _at_border(mask) or (grown(mask, 1) & ~seen).any()
         beside_skin = skin[box][ring].mean() > 0.06
-        an_arm = skinned > 0.1 and (cut_off or solid < 0.8)
+        an_arm = skinned > 0.1 and (
+            cut_off or solid < 0.8 or _has_a_hand(here[box], own, skin[box])
+        )
         # Nothing on a table hangs from the top of the picture.
         if an_arm or mask[0].any() or (mask[2:] & ~seen[:-2]).sum() > 6:
             continue
         touched = beside_skin or (skinned > 0.1 and person.skin[frame][box][ring].mean() > 0.06)
         yield Outline(frame, other, box, mask, own, edged, free, bool(touched), bool(cut_off))
+
+
+def _has_a_hand(tones: Tones, own: Mask, skin: Mask) -> bool:
+    """Wood may pass for skin in patches, but then the rest of it is of much the same colour."""
+    hand, rest = opened(skin & own, 3), own & ~grown(skin, 1)
+    if hand.sum() < 0.1 * own.sum() or not rest.any():
+        return False
+    return bool(unlike(np.median(tones[hand], axis=0), np.median(tones[rest], axis=0)) > 4)
 
 
 def _roughly(box: Box, own: Mask) -> tuple[int, ...]:

@@ -203,7 +203,8 @@ def _fused(footage: Footage, rests: list[Rest]) -> list[Rest]:
                 both = replace(other, pixels=pixels, tones=np.vstack([other.tones, rest.tones]))
                 kept[index] = both
                 break
-            if _nudged(*(pair := sorted((other, rest), key=lambda each: each.first)), shape):
+            pair = sorted((other, rest), key=lambda each: each.first)
+            if _nudged(pair[0], pair[1], shape):
                 end = max(pair, key=lambda each: each.last)
                 kept[index] = replace(
                     other, first=pair[0].first, came=pair[0].came, last=end.last, went=end.went
