@@ -38,8 +38,6 @@ class Place(GripLeaf):
         if not given:
             return None
         if self.at is not None:
-            if len(self.at) != 2:
-                raise Failure(f"`at` is x and y, not {self.at}")
             return np.array([*self.at, toy.height / 2])
         name = getattr(self, given[0])
         if name == colour:
