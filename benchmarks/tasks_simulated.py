@@ -90,7 +90,11 @@ def main():
     options = parser.parse_args()
     brain, results = find_brain(options.brain).state, []
     for number in options.only or range(options.tasks):
-        results.append(result := trial(brain, number, options))
+        try:
+            results.append(result := trial(brain, number, options))
+        except KeyboardInterrupt:
+            print("Stopped early.")
+            break
         if options.what == "swap":
             for index, step in enumerate(result["seen"]["steps"], start=1):
                 print(f"{index}) {step}")

@@ -104,8 +104,8 @@ def report(name, found, labels, width, verbose):
 
 def f1(counts):
     right, found, labelled = counts
-    score = 2 * right / max(found + labelled, 1)
-    return f"F1 {score:.2f} ({right} right of {found} found, {labelled} labelled)"
+    score = f"{2 * right / (found + labelled):.2f}" if found + labelled else "undefined"
+    return f"F1 {score} ({right} right of {found} found, {labelled} labelled)"
 
 
 def main():

@@ -56,7 +56,7 @@ class Showing:
 def see_all(
     sources: Sequence[str], viewing: Viewing, announce: Callable[[str], None]
 ) -> list[Showing]:
-    """Later demonstrations are taken to be from the first one's camera, and so to have its scale."""
+    """Later demonstrations are taken to be from the first one's camera, and to have its scale."""
     showings = [first := see(sources[0], viewing, announce)]
     for number, source in enumerate(sources[1:], start=1):
         again = replace(viewing, width=first.width, seed=viewing.seed + number)

@@ -65,6 +65,12 @@ def test_changing_exposure_drift_and_repeated_frames_do_not_mislead(clip):
     assert_finds(shown, frames)
 
 
+def test_a_black_first_frame_does_not_set_the_exposure(clip):
+    shown = clip({"a": ((80, 150), *RED)}).move("a", (300, 160)).leave()
+    frames = [(0.0, 0 * shown.frames[0][1]), *shown.frames[1:]]
+    assert {event["object"] for event in events(watched(shown, frames))} == {"red_yellow_thing"}
+
+
 def test_a_camera_that_pans_is_refused_with_the_time(clip):
     shown = clip({"a": ((80, 150), *RED)}, cloth=True).wait(4)
     frames = [(t, np.roll(p, round(40 * max(t - 1, 0)), axis=1)) for t, p in shown.frames]

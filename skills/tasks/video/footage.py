@@ -24,7 +24,7 @@ PIXELS = 352 * 198
 MAX_SECONDS = 300
 MAX_DRIFT = 0.15
 """The share of the picture's longer side by which a fixed camera may wander."""
-_LOST_S = 2.0
+_LOST_S, _BLANK = 2.0, 30
 _DARK, _STEPS = 24.0, 90.0
 """What is added before the logarithm, to calm the noise in dark places; tones to a unit of it."""
 _OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]])
@@ -68,6 +68,8 @@ def prepare(pictures: Iterable[tuple[float, Image]]) -> Footage:
     for time, picture in pictures:
         if times and time - times[-1] < 0.9 / RATE:
             continue
+        if not times and picture.max() < _BLANK:
+            continue  # All is measured against the first frame, and many a video opens on black.
         if not times:
             shrink = np.sqrt(PIXELS / (picture.shape[0] * picture.shape[1]))
             size = (
@@ -92,7 +94,7 @@ def prepare(pictures: Iterable[tuple[float, Image]]) -> Footage:
         tones.append(exposure.even(_steadied(small, warp, cv2.BORDER_REPLICATE)))
         times.append(time)
     if len(times) < 5:
-        raise UnwatchableError("it is too short to show a task; film at least a second")
+        raise UnwatchableError("it is too short or too dark to show a task; film at least a second")
     seen = np.ones(size[::-1], np.uint8)
     for warp in warps:
         seen &= _steadied(np.ones_like(seen), warp, cv2.BORDER_CONSTANT)

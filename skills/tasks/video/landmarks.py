@@ -37,11 +37,14 @@ def find_landmarks(footage: Footage, rests: Sequence[Rest]) -> list[Landmark]:
     if not table.any():
         return []
     top = hull(table)
+    patched = grown(np.any([rest.covers(shape) for rest in rests], axis=0), 2)
     found = []
     for box, own in patches(opened(closed(top & ~table, 1), 2)):
         mask = hull(own)
         around = grown(mask, 3) & ~mask
         is_island = around.any() and table[box][around].mean() > 0.6
+        # Where a moved object's place was filled in, a hand may have been filled in with it.
+        is_island = is_island and patched[box][mask].mean() < 0.5
         if is_island and own.sum() > 0.7 * mask.sum() and opened(mask, 4).any():
             pixels = np.argwhere(mask)[:, ::-1] + [box[1].start, box[0].start]
             found.append(Landmark(pixels, scene[box][own]))

@@ -100,7 +100,9 @@ class Tracks:
                 there = other.first <= stay.first <= other.last
                 mask = np.zeros(shape, bool)
                 mask[tuple(other.pixels.T[::-1])] = True
-                if not (there and grown(mask, 5)[int(foot[1]), int(foot[0])]):
+                # One that merely begins behind another also has its foot at the other's rim.
+                under = grown(mask, 5) if stay.first else ~grown(~mask, 3)
+                if not (there and under[int(foot[1]), int(foot[0])]):
                     continue
                 offset = (thing.centre - base.centre) * [1, 1, 0]
                 if base.shape == "mat":
