@@ -74,13 +74,13 @@ def test_what_is_done_is_skipped(player):
 def test_an_occupied_spot_is_cleared_and_an_undone_goal_repaired(player):
     toys = CUBES | {"blue": {"shape": "cube", "at": [0.3, -0.12]}}
     made = player(putting(BESIDE), toys=toys)
-    # Snatch red as the robot begins its last look round, when it believes that it has finished.
+    # Put red back as the robot begins its last look round, when it believes that it has finished.
     while not any(
         node.name == "check every goal" and node.status.name == "RUNNING"
         for node in made.tree.nodes
     ):
         assert made.tick() == "running"
-    made.being.caregiver.world.put_toy("red", np.array([0.36, 0.04, 0.02]))
+    made.being.caregiver.world.put_toy("red", np.array([*CUBES["red"]["at"], 0.02]))
     outcome = made.play()
     assert outcome.status == "success"
     assert grasped(made) == ["blue", "red", "red"]

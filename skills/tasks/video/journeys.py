@@ -20,6 +20,8 @@ _STRIDES = np.arange(-12, 13)
 """The cells by which an object may move from one frame to the next, along each axis."""
 _EFFORT = 0.004
 _BINS = np.array([64, 8, 8])
+_FINGERTIPS = 40
+"""[px]"""
 _UNPAIRED = 2.3
 """A pairing that costs more than this is no pairing."""
 _LONGEST_S, _RIVALS = 60, 3
@@ -97,8 +99,9 @@ def _handled(footage: Footage, person: Person, rest: Rest, frame: int) -> bool:
     near = grown(rest.covers(footage.seen.shape), 4)
     span = footage.frames(0.8)
     frames = range(max(frame - span, 0), min(frame + span + 1, len(footage.times)))
-    hand = max((person.skin[i] & grown(person.moving[i], 4))[near].mean() for i in frames)
-    return bool(hand > 0.05)
+    hand = max((person.skin[i] & grown(person.moving[i], 4))[near].sum() for i in frames)
+    # A large thing may be held by the fingertips alone.
+    return bool(hand > min(0.05 * near.sum(), _FINGERTIPS))
 
 
 def _far(footage: Footage, start: Rest, end: Rest) -> bool:
