@@ -103,7 +103,7 @@ class Demonstrator:
         elif suffix in video.SUFFIXES:
             return None
         else:
-            kinds = ", ".join((*video.SUFFIXES, ".bvh", ".trc", ".csv", ".json", ".zip"))
+            kinds = ", ".join((*video.SUFFIXES, ".bvh", ".trc", ".csv", ".tsv", ".json", ".zip"))
             raise refuse(path, f"not a kind of file that can be imitated; these are: {kinds}")
         if motion.assumed_fps:
             self._announce(

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.container import InputContainer
 
 from ontogeny.hardware.interface import Image
 from ontogeny.hardware.sources.motion import DEFAULT_FPS, MAX_SECONDS, refuse
@@ -17,6 +18,8 @@ SUFFIXES = (".mp4", ".mkv", ".mov", ".webm", ".avi", ".m4v")
 MAX_SIDE = 8192
 LONGEST_SIDE = 1280
 """Larger pictures are shrunk to this [px] as they are decoded."""
+_SLACK = 1.0
+"""[s] By which a whole file may fall short of the length that it announces."""
 
 # Naming the containers keeps a playlist that is dressed as a video from opening other files.
 _OPTIONS = {"format_whitelist": "mov,mp4,matroska,webm,avi"}
@@ -38,7 +41,7 @@ def read_video(
             if max(stream.width, stream.height) > MAX_SIDE:
                 raise refuse(path, f"its pictures are over {MAX_SIDE} pixels wide or high")
             period = 1 / float(stream.average_rate or DEFAULT_FPS)
-            for frame in container.decode(stream):
+            for frame in _frames(path, container, stream):
                 stamp = count * period if frame.pts is None else frame.time
                 first = stamp if first is None else first
                 # AVI stamps frames in the order of decoding, so its times can step backwards.
@@ -55,6 +58,21 @@ def read_video(
         raise refuse(path, f"{what} ({error.strerror})") from None
     if not count:
         raise refuse(path, "it holds no frames")
+
+
+def _frames(
+    path: Path, container: InputContainer, stream: av.VideoStream
+) -> Iterator[av.VideoFrame]:
+    """Decode the stream. A Matroska file that is cut short raises no error, so measure it."""
+    held = 0.0
+    for packet in container.demux():  # of every track, since the sound may outlast the pictures
+        if packet.pts is not None and packet.time_base:
+            held = max(held, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+        if packet.stream is stream:
+            yield from stream.decode(packet)
+    announced = (container.duration or 0) / av.time_base
+    if "matroska" in container.format.name and held < announced - _SLACK:
+        raise refuse(path, f"it announces {announced:.1f} s but holds {held:.1f}; is it cut short?")
 
 
 def _upright(frame: av.VideoFrame, pixel_aspect: float, longest: int) -> Image:

@@ -50,6 +50,28 @@ def test_a_phone_video_is_turned_upright():
     assert picture[4, -4].min() > 200 > picture[4, 4].max()
 
 
+@pytest.mark.parametrize(("name", "codec"), [("a.mkv", "h264"), ("a.webm", "vp9")])
+def test_a_video_that_is_cut_short_is_refused_where_it_breaks_off(name, codec):
+    path = film(name, codec, range(0, 6000, 40))
+    assert len(list(read_video(path))) == 150
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    frames = read_video(path)
+    assert next(frames)[0] == 0
+    with pytest.raises(BadInput, match=r"announces 6\.0 s .* cut short"):
+        list(frames)
+
+
+def test_sound_may_outlast_the_pictures():
+    with av.open("a.mkv", "w") as container:
+        pictures = container.add_stream("h264", 25, width=64, height=48)
+        sound = container.add_stream("pcm_s16le", 8000, layout="mono")
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 24000), np.int16), layout="mono")
+        silence.sample_rate, silence.pts = 8000, 0
+        black = av.VideoFrame.from_ndarray(np.zeros((48, 64, 3), np.uint8), format="rgb24")
+        container.mux([*pictures.encode(black), *pictures.encode(), *sound.encode(silence)])
+    assert len(list(read_video(Path("a.mkv")))) == 1
+
+
 def test_a_playlist_dressed_as_a_video_is_not_followed():
     film("other.mp4", "h264", [0, 40])
     Path("a.mp4").write_text("ffconcat version 1.0\nfile other.mp4\n")

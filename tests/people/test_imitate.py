@@ -155,3 +155,10 @@ def test_bad_input_gets_one_line_and_loses_nothing(cli, recording, options, mess
     result = cli("imitate", "--brain", "graduate", *(each.format(source) for each in options))
     assert result.status == 2 and message in result.err.splitlines()[-1]
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_an_unknown_kind_of_file_is_answered_with_every_known_kind(cli):
+    Path("a.png").touch()
+    result = cli("imitate", "a.png", "--brain", "graduate")
+    assert result.status == 2
+    assert all(kind in result.err for kind in (".mp4", ".bvh", ".trc", ".csv", ".tsv", ".json"))
