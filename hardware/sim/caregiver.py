@@ -69,11 +69,15 @@ class SimulatedCaregiver:
 
     def begin(self, scene: Scene) -> None:
         """Start a scene: set it out, unless the robot's arm is where the table should go."""
-        body = self.world.body
-        for colour, toy in scene.toys.items():
-            spans = (body.table.x, body.table.y)
-            if toy.at and not all(a < v < b for v, (a, b) in zip(toy.at, spans, strict=True)):
-                raise BadInput(f"the {colour} toy is off the table, whose x and y span {spans}")
+        (near, far), (right, left) = self.world.body.table.x, self.world.body.table.y
+        places = [(f"the {colour} toy", toy.at) for colour, toy in scene.toys.items()]
+        places += [(f"the place to move {event.move} to", event.to) for event in scene.events]
+        for what, at in places:
+            if at and not (near < at[0] < far and right < at[1] < left):
+                raise BadInput(
+                    f"{what} is off the table, at {list(at)}; keep x between {near:g} and {far:g}, "
+                    f"and y between {right:g} and {left:g}"
+                )
         self.cancel()
         self.scene, self.shown = scene, None
         self._happenings = Happenings(self.robot, scene, self.chance)

@@ -1,6 +1,8 @@
 """The scene file: what is on the table, and what happens to it when."""
 
+import math
 import re
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -15,7 +17,8 @@ from ontogeny.hardware.documents import Strict, suggest
 Shape = Literal["cube", "ball", "cylinder", "mat", "tray"]
 FLAT: tuple[Shape, ...] = ("mat", "tray")
 Pattern = Literal["checks", "stripes", "dots"]
-Size = Annotated[float, Field(ge=0.02, le=0.25)]
+SMALLEST = 0.02
+Size = Annotated[float, Field(ge=SMALLEST, le=0.25)]
 Metres = Annotated[float, Field(ge=-2, le=2)]
 LARGEST_SOLID = 0.08
 
@@ -156,6 +159,20 @@ class Scene(Strict):
             name = event.move or event.remove
             if name and name != "it" and name not in self.toys:
                 raise ValueError(f"the event at {event.at_s:g} s names {name}; add it to toys")
+        return self
+
+    @model_validator(mode="after")
+    def _keeps_its_toys_apart(self) -> Self:
+        solids = [
+            (name, toy.at, min(toy.size) if isinstance(toy.size, tuple) else toy.size or SMALLEST)
+            for name, toy in self.toys.items()
+            if toy.at and toy.shape not in FLAT
+        ]
+        for (one, here, width), (other, there, breadth) in combinations(solids, 2):
+            if math.dist(here, there) < (width + breadth) / 2 - 1e-6:  # they may touch
+                raise ValueError(
+                    f"{other} is inside {one}; move it, or stack it with `on: {one}` and no `at`"
+                )
         return self
 
 
