@@ -65,6 +65,16 @@ def test_a_saved_gesture_is_recognised_from_behind_and_performed(cli, recording)
     assert slow["robot_s"] - usual["robot_s"] == pytest.approx(seconds, abs=0.2)
 
 
+def test_a_low_gesture_is_whole_only_once_room_is_made(cli):
+    Path("gestures").mkdir()
+    hanging = "0, -0.1, -1, 0.1, -0.1, -1"
+    Path("gestures/low.yaml").write_text(f"version: 1\nposes: [[0, {hanging}], [1, {hanging}]]")
+    wary = play(cli, "{perform: {gesture: low}}").json
+    free = play(cli, "{sequence: [{ask: {what: make_room}}, {perform: {gesture: low}}]}").json
+    assert wary["status"] == free["status"] == "success"
+    assert free["measures"]["error_deg"] < 5 < 20 < wary["measures"]["error_deg"]
+
+
 def test_a_gesture_at_the_table_leaves_the_toys_alone(cli):
     before = play(cli, "scan").json["objects"]
     result = play(cli, "{sequence: [scan, {perform: {gesture: wave}}, rest]}").json
