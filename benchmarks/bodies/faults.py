@@ -123,8 +123,8 @@ def main():
                     results.append(trial(body, fault, 12 + 5 * repeat, Path(folder)))
             told, seconds, sunk, reasons = zip(*results, strict=True)
             print(
-                f"{driver:9} {fault:15} last goal {max(told):.2f} s, still {max(seconds):.2f} s, sank "
-                f"{1000 * max(*sunk, 0):.1f} mm; logged: {min(reasons)[:90]}",
+                f"{driver:9} {fault:15} last goal {max(told):.2f} s, still {max(seconds):.2f} s, "
+                f"sank {1000 * max(*sunk, 0):.1f} mm; logged: {min(reasons)[:90]}",
                 flush=True,
             )
 

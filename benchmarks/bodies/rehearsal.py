@@ -36,8 +36,8 @@ def rehearse(arguments, seed, folder):
     wire = being.bench.wire
     line = (
         f"seed {seed}: grasp {'passed' if passed else 'NOT passed'} after "
-        f"{being.bench.now() / 60:.1f} min and {wire.packets} packets; {sum(touching)} ticks on the "
-        f"table; {sum(servo.stored_writes for servo in wire.servos.values())} EEPROM writes"
+        f"{being.bench.now() / 60:.1f} min and {wire.packets} packets; {sum(touching)} ticks on "
+        f"the table; {sum(servo.stored_writes for servo in wire.servos.values())} EEPROM writes"
     )
     evaluation = Evaluation(being.brain(), "grasp", seed + 1)
     with closing(evaluation.being):

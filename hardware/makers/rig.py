@@ -82,7 +82,14 @@ def _finger_hulls(hand: Hand, name: str) -> Iterator[tuple[Array, bool]]:
     cuts = [cut for cut in cuts if cut > depths.min() + PAD / 3] + [depths.min()]
     for high, low in itertools.pairwise(cuts):
         if len(corners := shape.slab(hand.approach, low, high)):
-            yield hand.unmoved(name, hand.straight, hull(corners, hand.frame)), high == cuts[0]
+            tip, corners = high == cuts[0], hull(corners, hand.frame)
+            if tip:
+                # So few corners can leave a ridge on a flat pad, off which a ball would creep.
+                side = hand.frame[1]
+                across = corners @ side
+                profile = corners - np.outer(across, side)
+                corners = np.vstack([profile + end * side for end in (across.min(), across.max())])
+            yield hand.unmoved(name, hand.straight, corners), tip
 
 
 def _add_link(spec: mujoco.MjSpec, hand: Hand, name: str) -> None:

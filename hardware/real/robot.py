@@ -42,7 +42,7 @@ class RealRobot:
         self._grip = self.spec.indices("gripper")[0]
         self._limits, self._vigilance = Limits(self.spec, PERIOD), Vigilance(self.spec, body.safety)
         self._trim, self._still, self._travel = np.zeros((3, len(servos)))
-        self._engaged, self._remark = False, ""
+        self._engaged, self._remark, self._force = False, "", 0.0
         self._stop: SafetyError | None = None
         self._born = self._due = self._acted = self._read_at = devices.clock.now()
         self._ends = np.transpose(
@@ -101,11 +101,12 @@ class RealRobot:
             self._vigilance.check_contact(readings, self._joints)
             frames = self._frames()
         now = self._acted = clock.now()
+        self._force = self._pinch(readings[self._grip])
         late = self._born + self.body.cameras.delay_s
         return Observation(
             now - self._born,
             self._joints,
-            np.full(2, self._pinch(readings[self._grip])),
+            np.full(2, self._force),
             tuple(Frame(frame.time - late, frame.capture) for frame in frames),
         )
 
@@ -117,8 +118,10 @@ class RealRobot:
             sent = self._limits.apply(command, self._sent)
             self._still = np.where(sent.targets == self._sent, self._still + 1, 0)
             self._sent = sent.targets
-            # A cheap servo stops short under the arm's weight. Ask for as much more as it lacks.
-            lack = np.where(self._still > _TRIM_WAIT, self._sent - self._joints, 0.0)
+            # A cheap servo stops short under the arm's weight. Ask for as much more as it lacks;
+            # but not with a toy in the hand, which may be resting on the table.
+            free = (self._still > _TRIM_WAIT) & (not self._force)
+            lack = np.where(free, self._sent - self._joints, 0.0)
             lack[(np.abs(lack) < 0.002) | (np.arange(len(lack)) == self._grip)] = 0
             self._trim = np.clip(self._trim + _TRIM_RATE * lack, -_TRIM_MOST, _TRIM_MOST)
             self._write(self._sent + self._trim)

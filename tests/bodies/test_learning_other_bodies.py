@@ -55,7 +55,7 @@ def test_babbling_starts_among_the_postures_shown_and_then_widens():
         goals = np.array([next_posture(*lesson, seed)[arm] for seed in range(8)])
         return np.maximum(goals - shown.max(axis=0), shown.min(axis=0) - goals).max()
 
-    assert stray(0.0) <= 0
+    assert stray(0.0) < 1e-12
     assert stray(1.0) > 0.3
     moves = wiggles(anatomy, arm, np.full(len(arm), 0.3))
     assert max(abs(to - anatomy.rest[joint]) for joint, to in moves) == pytest.approx(

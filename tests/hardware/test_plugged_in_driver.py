@@ -33,7 +33,7 @@ def board():
 
     def serve():
         degrees = b"90"
-        with suppress(OSError), open(near, "r+b", buffering=0) as line:
+        with suppress(OSError), os.fdopen(near, "r+b", buffering=0) as line:
             for verb, servo, *numbers in map(bytes.split, line):
                 degrees = numbers[0] if numbers else degrees
                 known = degrees + b" -0.2 30" if servo == b"1" else b"none"
