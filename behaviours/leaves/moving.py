@@ -14,8 +14,10 @@ __all__ = ["ARM_PACE", "Eventually", "RobotLeaf", "above"]
 
 _SURPRISING = 2.0, 5
 """A hand is out of place beyond this many pixels and this many times the expected error."""
-_SURE = EXPERIENCE_KEPT + 10
-"""With less experience than this, errors are no surprise."""
+_SURE = EXPERIENCE_KEPT + 24
+"""With less experience than this the body is still being learned, and errors are no surprise."""
+_FARTHER = [(0.3, -0.35, 0), (0.3, 0.35, 0), (0, 0.5, 0)]
+"""[m] From the middle of the play area, where else to look for a toy that is not in it."""
 
 
 class RobotLeaf(MovingLeaf):
@@ -28,10 +30,12 @@ class RobotLeaf(MovingLeaf):
             return [middle]
         return [middle + np.array([0.02, side, 0]) for side in (-0.25, 0.2)] + [middle]
 
-    def scan(self) -> Steps:
-        """Look over the near space, and bring the memory of it up to date."""
-        mind, glimpses = self.mind, []
-        for point in self.viewpoints():
+    def scan(self, wide: bool = False) -> Steps:
+        """Look over the near space, or beyond it too, and bring the memory of it up to date."""
+        mind, glimpses, points = self.mind, [], self.viewpoints()
+        if wide and mind.anatomy.head:
+            points = [points[-1] + offset for offset in _FARTHER] + points
+        for point in points:
             yield from self.look_at(point)
             glimpses.append(mind.glimpse)
             if self.at_rest():
@@ -72,7 +76,7 @@ class RobotLeaf(MovingLeaf):
             if mind.brain.model and mind.brain.model.hand:
                 yield from make_way()
             if not rough:
-                yield from self.scan()
+                yield from self.scan(wide=True)
             seen = yield from self.glance_at(colour)
         if colour not in near.things:
             others = ", ".join(near.things) or "nothing"

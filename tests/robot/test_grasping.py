@@ -40,8 +40,9 @@ def test_a_grasp_holds_by_friction_alone(life):
     assert robot.referee.height_above_table("red") < 0.005
 
 
-def test_a_toy_out_of_reach_is_a_failure_with_that_reason(life):
-    robot = life({"toys": {"red": {"shape": "cube", "at": (0.62, 0.1)}}})
+@pytest.mark.parametrize("spot", [(0.62, 0.1), (0.62, 0.3), (0.62, -0.5)])
+def test_a_toy_out_of_reach_is_a_failure_with_that_reason(life, spot):
+    robot = life({"toys": {"red": {"shape": "cube", "at": spot}}})
     assert "m short" in robot.do({"servo_grasp": {"target": "red"}})
     assert not robot.collisions
 
