@@ -12,6 +12,10 @@ _READABLE = (".stl", ".obj", ".msh")
 
 
 def read_model(path: Path) -> mujoco.MjModel:
+    if path.is_dir():
+        inside = sorted(str(file) for file in path.iterdir() if file.suffix in (".urdf", ".xml"))
+        fix = f"one of {', '.join(inside[:10])}" if inside else "an MJCF or URDF file"
+        raise BadInput(f"{path} is a folder; name {fix}")
     if not path.is_file():
         raise BadInput(f"there is no model file '{path}'; check the path")
     if path.suffix.lower() == ".xacro":

@@ -93,6 +93,11 @@ def test_a_model_that_cannot_serve_is_refused_with_the_cause(here, cli, change, 
     assert not (here / "arm.yaml").exists()
 
 
+def test_a_folder_is_answered_with_the_models_in_it(here, cli):
+    refused = cli("body", "new", FOUR.parent)
+    assert (refused.status, f"name one of {FOUR}" in refused.err) == (2, True)
+
+
 def test_a_body_file_is_never_overwritten(here, cli):
     (here / "four.yaml").write_text("mine")
     assert cli("body", "new", FOUR).status == 2
