@@ -7,7 +7,7 @@ from ontogeny.agent.authoring import toy_names
 from ontogeny.behaviours.engine.blueprint import Blueprint, TreeFile
 from ontogeny.behaviours.engine.expressions import variables_of
 from ontogeny.behaviours.engine.node import Ends
-from ontogeny.hardware.documents import Problem
+from ontogeny.hardware.documents import BadInput, Problem, locate
 
 _HABITS = {Ends.NEVER: "never ends", Ends.WELL: "never fails", Ends.BADLY: "never succeeds"}
 
@@ -17,7 +17,7 @@ def problems(tree: TreeFile, whole: bool = True) -> list[Problem]:
     found: list[Problem] = []
     _outlook(tree.root, {}, found)
     for file in tree.files() if whole else ():
-        found += [*_early_reads(file), *_forgotten_dollars(file)]
+        found += [*_early_reads(file), *_forgotten_dollars(file), *_unreadable_looks(file)]
     return [*found, *toy_names.problems(tree)]
 
 
@@ -88,6 +88,20 @@ def _forgotten_dollars(file: TreeFile) -> Iterator[Problem]:
                 if name in known:
                     message = f"'{{{name}}}' is plain text here; write ${name} to use the variable"
                     yield blueprint.place_of(key).problem(message)
+
+
+def _unreadable_looks(file: TreeFile) -> Iterator[Problem]:
+    """Yield what is wrong with each file of looks, which is otherwise read only in mid-run."""
+    for blueprint in file.root.walk():
+        if blueprint.kind == "find_objects" and isinstance(
+            name := blueprint.inputs.get("looks"), str
+        ):
+            from ontogeny.behaviours.looks import load_looks
+
+            try:
+                load_looks(locate(name, "ontogeny.trees", blueprint.place_of("looks")))
+            except BadInput as error:
+                yield from error.problems
 
 
 def _label(blueprint: Blueprint) -> str:

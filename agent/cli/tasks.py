@@ -8,7 +8,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from ontogeny.agent.cli.output import Json, Seed, finish, progress
-from ontogeny.agent.cli.watching import Brain, End, Start
+from ontogeny.agent.cli.watching import End, Start
+
+_EVENT = "{t:6.1f} s  {kind:8}{object} at {xy[0]:.0f}, {xy[1]:.0f}"
 
 
 def _option(help_: str, metavar: str | None = None, **limits: Any) -> Any:
@@ -48,8 +50,14 @@ def watch(
     ] = 45,
     start: Start = 0.0,
     end: End = None,
-    body: Annotated[str, _option("Whose reach the task must fit.", "NAME|FILE")] = "baltazar",
-    brain: Brain = None,
+    body: Annotated[
+        str | None,
+        _option("Whose reach the task must fit.  [default: the brain's, or baltazar]", "NAME|FILE"),
+    ] = None,
+    brain: Annotated[
+        str | None,
+        _option("The run, or `graduate`, that is to do the task; `robot` watches with it.", "RUN"),
+    ] = None,
     scene: Annotated[str, _option("For `robot`: what is set out.", "NAME|FILE")] = "toys",
     task: Annotated[
         str, _option("For `robot`: the kind that the caregiver shows.", "KIND")
@@ -59,13 +67,11 @@ def watch(
 ) -> None:
     """Turn a demonstration at a table into a tree."""
     began = time.perf_counter()
-    import numpy as np
-
+    from ontogeny.agent.runs.brains import find_brain
     from ontogeny.agent.teaching import watch as teaching
     from ontogeny.agent.teaching.outputs import check_outputs
     from ontogeny.agent.teaching.watch_film import film
-    from ontogeny.agent.teaching.watch_sources import Viewing, see_all
-    from ontogeny.hardware.bodies.body import load_body
+    from ontogeny.agent.teaching.watch_sources import Viewing, is_robot, see_all
     from ontogeny.hardware.documents import BadInput
 
     if not all(math.isfinite(value or 0) for value in (start, end, width, tilt)):
@@ -80,12 +86,14 @@ def watch(
         raise BadInput(
             f"{taken[0]} is not as `watch` wrote it; choose another name, or add --replace"
         )
-    area = load_body(body).play_area
+    if brain is None and any(map(is_robot, sources)):
+        brain = find_brain(None, "task").source
+    area = teaching.play_area(body, brain)
 
     showings = see_all(
         sources, Viewing(start, end, width, tilt, brain, scene, task, seed), progress
     )
-    lesson = teaching.learn(showings, np.transpose([area.x, area.y]), side, copy)
+    lesson = teaching.learn(showings, area, side, copy)
     events = [teaching.events(showing) for showing in lesson.showings]
     files = files if lesson.task.goals else {}
     if files:
@@ -107,19 +115,27 @@ def watch(
         "files": files,
         "wall_s": round(time.perf_counter() - began, 3),
     }
-    lines = [
-        "{t:6.1f} s  {kind:8}{object} at {xy[0]:.0f}, {xy[1]:.0f}".format(**e) for e in events[0]
-    ]
+    lines = []
+    for source, own in zip(sources, events, strict=True):
+        if len(sources) > 1:
+            lines.append(f"{Path(source).name}:" + ("" if own else " nothing was seen to be moved"))
+        lines += [_EVENT.format(**event) for event in own]
     lines += [f"Left out {why}." for why in lesson.task.dropped]
     if lesson.task.goals:
         lines += lesson.viewpoints()
         lines += [f"{number:3}) {step}" for number, step in enumerate(lesson.task.steps(), 1)]
     else:
-        what = "Nothing was left changed" if any(events) else "Nothing was seen to be moved"
+        what = "Nothing was left changed" if len(sources) == 1 else "No change was made every time"
+        what = what if any(events) else "Nothing was seen to be moved"
         lines.append(f"{what}, so there is no task" + (" and no tree." if out else "."))
     lines += [f"Wrote {path}" for path in (*files.values(), video) if path]
-    if files:
+    if files and not brain and body not in (None, teaching.SHIPPED_BODY):
+        lines.append(f"Raise a robot for it: ontogeny run --body {body} --out RUN")
+        lines.append(f"Then try it: ontogeny play {out} --brain RUN")
+    elif files:
         lines.append(f"Try it: ontogeny play {out} --brain {brain or 'graduate'}")
+    elif lesson.task.goals:
+        lines.append("To keep it as a tree, add --out task.yaml")
     finish(result, "\n".join(lines), True, as_json)
 
 

@@ -8,16 +8,21 @@ from zlib import crc32
 
 import numpy as np
 
+from ontogeny.agent.runs.brains import find_brain
 from ontogeny.agent.teaching.watch_scene import stand_in_scene, stand_ins
 from ontogeny.agent.teaching.watch_sources import ROBOT, Showing
 from ontogeny.behaviours.looks import described
 from ontogeny.behaviours.plans import written
+from ontogeny.hardware.bodies.body import Body
 from ontogeny.hardware.documents import BadInput, dump
+from ontogeny.hardware.real.body import load_any_body
 from ontogeny.skills.arrays import Array
+from ontogeny.skills.brain import Brain
 from ontogeny.skills.tasks.events import Demonstration, Moment, find_carries
 from ontogeny.skills.tasks.task import Copy, Task, shared, understand
 from ontogeny.skills.tasks.viewpoint import Side, as_seen_from, fitted, side_towards
 
+SHIPPED_BODY = "baltazar"
 _SIDE_WORDS = {
     "near": "on the camera's side of the table",
     "far": "facing the camera",
@@ -79,8 +84,24 @@ def files_for(tree: Path) -> dict[str, Path]:
     return {"tree": tree, **beside}
 
 
+def play_area(body: str | None, brain: str | None) -> Array:
+    """Return the least and the most x and y [m] at which a body, or else a brain's, can work."""
+    if brain and not body:
+        state = (stored := find_brain(brain)).state
+        if "bus" in state["body"]:
+            if "reach" not in stored.passed or not (model := Brain.from_state(state).model):
+                raise BadInput(f"{brain} does not know its reach yet; raise it further")
+            return model.play_area
+        area = Body.model_validate(state["body"]).play_area
+    elif isinstance(found := load_any_body(body or SHIPPED_BODY), Body):
+        area = found.play_area
+    else:
+        raise BadInput(f"{body} is a physical robot, which learns its reach; give --brain instead")
+    return np.transpose([area.x, area.y])
+
+
 def learn(showings: Sequence[Showing], area: Array, side: Side | None, copy: Copy) -> Lesson:
-    """`area` is the least and the most x and y of the robot's play area."""
+    """`area` is the robot's `play_area`."""
     showings = [showings[0], *(_in_terms_of(showings[0], other) for other in showings[1:])]
     sides, tasks = list[Side](), []
     for showing in showings:

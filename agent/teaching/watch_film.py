@@ -12,7 +12,9 @@ from ontogeny.agent.teaching.watch_sources import Showing
 from ontogeny.hardware.interface import Image
 from ontogeny.hardware.sources.video import video_writer
 
-_SIDE = 960
+_Box = tuple[int, int, int]
+"""A label's left, right and baseline [px]."""
+_SIDE, _ROW = 960, 24
 _TRAIL_S, _FLASH_S = 1.5, 1.0
 _INKS = (
     (255, 196, 0),
@@ -45,7 +47,7 @@ def _draw(
     canvas: Image, showing: Showing, times: Any, time: float, events: Sequence[Mapping[str, Any]]
 ) -> None:
     size, now = np.array(canvas.shape[1::-1]), int(np.abs(times - time).argmin())
-    shown, captions = showing.demonstration, []
+    shown, captions, taken = showing.demonstration, [], list[_Box]()
     for number, (name, shares) in enumerate(shown.pixels.items()):
         ink = _INKS[number % len(_INKS)]
         own = [event for event in events if event["object"] == name and event["t"] <= time]
@@ -57,18 +59,28 @@ def _draw(
             x, y = (shares[now] * size).round().astype(int).tolist()
             carried = bool(own) and own[-1]["kind"] == "grasp"
             cv2.circle(canvas, (x, y), 8, ink, cv2.FILLED if carried else 2, cv2.LINE_AA)
-            _label(canvas, name, (x + 12, y - 8), ink)
+            _label(canvas, name, (x + 12, y - 8), ink, taken)
         for event in own:
             if time - event["t"] < _FLASH_S:
                 where = (np.array(event["xy"]) / showing.size * size).round().astype(int).tolist()
                 cv2.circle(canvas, where, 20 + round(25 * (time - event["t"])), ink, 2, cv2.LINE_AA)
             captions.append((event["t"], f"{event['t']:.1f} s  {event['kind']} {name}", ink))
     for row, (_, text, ink) in enumerate(sorted(captions)[-4:]):
-        _label(canvas, text, (8, 22 + 24 * row), ink)
+        _label(canvas, text, (8, 22 + _ROW * row), ink, [])
 
 
-def _label(canvas: Image, text: str, at: tuple[int, int], ink: tuple[int, int, int]) -> None:
+def _label(
+    canvas: Image, text: str, at: tuple[int, int], ink: tuple[int, int, int], taken: list[_Box]
+) -> None:
+    """Write near `at`, in the first row towards the middle that no label in `taken` has."""
     (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.55, 1)
     x, y = max(min(at[0], canvas.shape[1] - width - 4), 4), max(at[1], height + 4)
+    step = _ROW if y < len(canvas) / 2 else -_ROW
+    while height + 4 <= y + step < len(canvas) and any(
+        x < right + 6 and left < x + width + 6 and abs(y - base) < _ROW
+        for left, right, base in taken
+    ):
+        y += step
+    taken.append((x, x + width, y))
     canvas[y - height - 3 : y + 6, x - 3 : x + width + 3] //= 4
     cv2.putText(canvas, text, (x, y), cv2.FONT_HERSHEY_SIMPLEX, 0.55, ink, 1, cv2.LINE_AA)

@@ -64,8 +64,12 @@ def see_all(
     return showings
 
 
+def is_robot(source: str) -> bool:
+    return source.lower() == ROBOT and not Path(source).is_file()
+
+
 def see(source: str, viewing: Viewing, announce: Callable[[str], None]) -> Showing:
-    if source.lower() == ROBOT and not Path(source).is_file():
+    if is_robot(source):
         return _through_the_robot(viewing, announce)
     if (index := webcam_named(source)) is not None:
         recording = _record(index, viewing, announce)
@@ -76,7 +80,7 @@ def see(source: str, viewing: Viewing, announce: Callable[[str], None]) -> Showi
     size = next(read_video(path, MAX_SIDE))[1].shape[1::-1]
 
     def frames(longest: int = 1280, gap: float = 0.0) -> Frames:
-        return _excerpt(read_video(path, longest, gap), viewing)
+        return _excerpt(path, longest, gap, viewing)
 
     return from_pictures(source, frames, size, viewing, frames(_READ_SIDE, 0.9 / footage.RATE))
 
@@ -106,12 +110,17 @@ def from_pictures(
     return Showing(source, shown, (size[0], size[1]), frames, width, ruler)
 
 
-def _excerpt(frames: Frames, viewing: Viewing) -> Iterator[tuple[float, Image]]:
-    for time, picture in frames:
+def _excerpt(
+    path: Path, longest: int, gap: float, viewing: Viewing
+) -> Iterator[tuple[float, Image]]:
+    time = 0.0
+    for time, picture in read_video(path, longest, gap):
         if viewing.end is not None and time > viewing.end:
             return
         if time >= viewing.start:
             yield time, picture
+    if time < viewing.start:
+        raise refuse(path, f"it ends at {time:.1f} s, before --start {viewing.start:g}")
 
 
 def _record(
