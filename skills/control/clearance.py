@@ -25,7 +25,9 @@ class Clearance:
         beside = length(shoulder[:2])
         self._trunk, self._top = (_TRUNK * beside if beside > 0.05 else None), shoulder[2]
         self._weights, limb_points = _samples(len(hand.chain), *model.limbs)
-        self._radii = np.concatenate([np.full(limb_points, _LIMB), hand.radii])
+        # The palm is taken for a ball as wide as the resting fingers are apart.
+        palm = length(hand.markers[0] - hand.markers[1]) / 2
+        self._radii = np.concatenate([np.full(limb_points, _LIMB), hand.radii, [palm]])
         eyes = np.array([eye.camera.position for eye in model.eyes])
         self._heads, self._head_radius = eyes, _EYE
         if shared := sorted(set(model.eyes[0].chain) & set(model.eyes[1].chain)):
@@ -43,7 +45,8 @@ class Clearance:
         points = self._weights @ np.concatenate([pose.arm.points, pose.markers], axis=-2)
         gaps = np.full((*points.shape[:-1], len(OBSTACLES)), np.inf)
         if table is not None:
-            gaps[..., 0] = points[..., 2] - table
+            # The palm is flat, and the fingers and the wrist keep it off the table.
+            gaps[..., :-1, 0] = points[..., :-1, 2] - table
         if self._trunk is not None:
             above = np.maximum(points[..., 2] - self._top, 0)
             gaps[..., 1] = np.sqrt((points[..., :2] ** 2).sum(axis=-1) + above**2) - self._trunk
@@ -60,8 +63,9 @@ class Clearance:
 
 
 def _samples(joints: int, upper: int, fore: int) -> tuple[Array, int]:
-    """Return the weights that mix joint points and markers into points along the arm."""
+    """Return the weights that mix joint points and markers into limbs, markers and palm."""
     corners = np.eye(joints + 3)
     rows = [corners[upper] * (1 - s) + corners[upper + 1] * s for s in (0.6, 0.8, 1.0)]
     rows += [corners[fore] * (1 - s) + corners[fore + 1] * s for s in (0.2, 0.4, 0.6, 0.8, 1.0)]
-    return np.array([*rows, *corners[joints:]]), len(rows)
+    palm = corners[fore + 1] / 2 + (corners[joints] + corners[joints + 1]) / 4
+    return np.array([*rows, *corners[joints:], palm]), len(rows)
