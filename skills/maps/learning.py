@@ -21,8 +21,8 @@ WHOLE = 0.89
 DIVERGED = 0.6
 """[px] A fit whose median error is above this has not found the body."""
 _STARTS = 6
-_UNSETTLED = 10
-"""For this many looks after a change, the model may still be far off."""
+_GROSS = 3.0
+"""[px] After a change, errors above this may be the change, and are not dismissed as outliers."""
 _TOYS_KEPT, _LOOKS_KEPT = 15, 100
 """A fit reads this many of the earliest toys and looks at the hand, and as many of the latest."""
 
@@ -74,9 +74,12 @@ def _learn(
         estimate = with_toys(model, toys)
     if estimate.model.hand is None and sightings.of_hand.any():
         estimate = _find_arm(estimate, sightings, anatomy, chance)
-    since = estimate.model.present.since
-    if estimate.model.past and len(set(sightings.look[sightings.look >= since])) < _UNSETTLED:
-        estimate = _from_afar(estimate, unhidden(estimate, sightings, 0.6)[0], anatomy)
+    if estimate.model.past:
+        mostly, _ = unhidden(estimate, sightings, 0.6)
+        lately = mostly[mostly.look >= estimate.model.present.since]
+        errors = np.linalg.norm(estimate.errors(lately)[lately.seen], axis=1)
+        if (errors > _GROSS).sum() > len(errors) / 20:
+            estimate = _from_afar(estimate, mostly, anatomy)
 
     whole, _ = unhidden(estimate, sightings)
     estimate = choose_give(adjust(estimate, whole, anatomy.baseline, 2), whole, anatomy.baseline)

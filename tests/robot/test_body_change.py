@@ -41,3 +41,12 @@ def test_an_unchanged_body_raises_no_alarm(life):
         assert not robot.do(tree=tree)
     assert not relapses(robot)
     assert not robot.mind.brain.model.past
+
+
+def test_a_change_is_learned_however_many_looks_came_before_the_first_fit(life):
+    robot = life("longer_fingers")
+    robot.do({"wait": {"seconds": 0.5}}, "check_body")
+    for _ in range(12):
+        robot.do("babble")
+    robot.do("learn")
+    assert np.median(reach_errors(robot)) < 4
