@@ -94,8 +94,13 @@ MISTAKES = [
 ]
 
 
+@pytest.fixture
+def looks(write):
+    write("a.yaml", "objects:\n  mug: {colours: {'#336699': 1}}\n  line: {colours: {'#996633': 1}}")
+
+
 @pytest.mark.parametrize(("text", "fix"), MISTAKES)
-def test_each_mistake_gets_one_problem_with_the_right_line_and_a_fix(write, text, fix):
+def test_each_mistake_gets_one_problem_with_the_right_line_and_a_fix(write, looks, text, fix):
     line = text[: text.index("#!")].count("\n") + 1
     problems = api.check(write("mistake.yaml", text.replace(" #!", "") + "\n"))
     assert [(problem.line, fix in problem.message) for problem in problems] == [(line, True)], (
@@ -210,7 +215,7 @@ def test_the_deepest_tree_allowed_runs(write):
         "{say: rde}",
     ],
 )
-def test_a_name_that_may_have_been_taught_is_no_mistake(write, root):
+def test_a_name_that_may_have_been_taught_is_no_mistake(write, looks, root):
     assert api.check(write("taught.yaml", f"root: {root}")) == []
 
 
