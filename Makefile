@@ -3,12 +3,15 @@ BIN := .venv/bin
 READY := .venv/.installed
 FOLDERS := agent behaviours curricula hardware scenes skills trees
 
-.PHONY: run test lint graduate
+.PHONY: run test test-all lint graduate
 
 run: $(READY)
 	$(BIN)/ontogeny run $(ARGS)
 
 test: $(READY)
+	$(BIN)/pytest -q -m "not slow" $(ARGS)
+
+test-all: $(READY)
 	$(BIN)/pytest -q $(ARGS)
 
 lint: $(READY) build/typed/ontogeny
