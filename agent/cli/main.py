@@ -10,6 +10,7 @@ import typer
 from ontogeny.agent.cli import (
     authoring,
     bodies,
+    console,
     evaluate,
     imitate,
     log,
@@ -44,6 +45,7 @@ app.command()(stages.promote)
 app.command()(stages.demote)
 app.command()(evaluate.evaluate)
 app.command()(play.play)
+app.command()(console.console)
 app.command()(imitate.imitate)
 app.command()(tasks.watch)
 app.command()(tasks.brain)
