@@ -1,6 +1,7 @@
 """The `ontogeny` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -92,6 +93,8 @@ def _refuse(error: Exception, as_json: bool) -> int:
 
 
 def main() -> None:
+    # Our matrices are small: more threads only spin, and slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
