@@ -155,9 +155,13 @@ class Block:
         return standing
 
     def _unpack(self, packed: bytes) -> bytes:
-        with explained(self.source):
-            unpacker = zlib.decompressobj()
-            content = unpacker.decompress(packed, MAX_UNPACKED)
-            if not unpacker.eof:
-                raise zlib.error(f"the block at tick {self.first_tick} has no end")
-        return content
+        return unpack(packed, self.source, f"the block at tick {self.first_tick}")
+
+
+def unpack(packed: bytes, source: Path, what: str) -> bytes:
+    with explained(source):
+        unpacker = zlib.decompressobj()
+        content = unpacker.decompress(packed, MAX_UNPACKED)
+        if not unpacker.eof:
+            raise zlib.error(f"{what} has no end")
+    return content

@@ -93,3 +93,14 @@ CREATE TABLE frames (
     left_jpeg BLOB NOT NULL,
     right_jpeg BLOB NOT NULL
 );
+
+CREATE TABLE scenery (
+    id INTEGER PRIMARY KEY,
+    first_tick INTEGER NOT NULL,
+    last_tick INTEGER NOT NULL,
+    aside INTEGER NOT NULL DEFAULT 0,
+    robot BLOB,
+    setting BLOB NOT NULL,
+    poses BLOB NOT NULL
+);
+CREATE INDEX scenery_by_tick ON scenery (first_tick);

@@ -22,7 +22,7 @@ SCHEMA = Schema(
     format=1,
     tables=Path(__file__).with_name("schema.sql").read_text("utf-8"),
 )
-TIMELINE = ("trials", "events", "executions", "blocks", "frames")
+TIMELINE = ("trials", "events", "executions", "blocks", "frames", "scenery")
 """The tables whose rows a resume may set aside."""
 COMMIT_S = 0.06
 STALLED_S = 0.08

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
+from functools import cached_property
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -19,6 +20,7 @@ from ontogeny.hardware.sim.individual import grow, rigged
 from ontogeny.hardware.sim.robot import SimulatedRobot
 from ontogeny.hardware.sim.routines import ROUTINES
 from ontogeny.hardware.sim.scene import Scene
+from ontogeny.hardware.sim.scenery import Sketcher
 from ontogeny.hardware.sim.spectator import picture
 from ontogeny.hardware.sim.world import World
 from ontogeny.skills.brain import Brain
@@ -186,6 +188,11 @@ class Being:
     def eye_images(self) -> tuple[Image, ...]:
         """Return what the eyes would see now, without the mind's knowing."""
         return tuple(frame.image for frame in self._robot.observe().frames)
+
+    @cached_property
+    def sketcher(self) -> Sketcher | None:
+        """Gives the simulated world's scenery, for spectators."""
+        return Sketcher(self._robot) if self.simulated else None
 
     def picture(self, width: int = 480) -> Image:
         """Return a spectator's view."""
