@@ -59,8 +59,9 @@ def render(world: World, view: View, shadows: bool = False, ticks_ago: int = 0) 
     image = np.empty((view.height, view.width, 3), np.uint8)
     cv2.rectangle(image, (0, 0), (view.width, view.height), WALL, cv2.FILLED)
     _fill(image, view, view.local(_rectangle((-3, 3), (-3, 3), FLOOR)), GROUND)
-    top = model.geom("table/top").id if world.table else -1
+    top, corners = -1, None
     if world.table:
+        top = model.geom("table/top").id
         corners = view.local(_rectangle(world.body.table.x, world.body.table.y, 0))
         _fill(image, view, corners, WOOD)
         if world.tablecloth:
@@ -68,7 +69,7 @@ def render(world: World, view: View, shadows: bool = False, ticks_ago: int = 0) 
         if shadows:
             _shade_table(world, view, image, corners, top)
 
-    indices = np.flatnonzero(_silhouettes(model, data, view, top).view(bool))
+    indices = np.flatnonzero(_silhouettes(model, data, view, top, corners).view(bool))
     rays = view.rays(indices)
     geoms, distances, normals = _cast(model, data, view.position, rays)
     hit = np.flatnonzero((geoms >= 0) & (geoms != top))
@@ -146,39 +147,64 @@ def _cast(
 
 def _fill(image: Image, view: View, local: Array, colour: tuple[int, ...]) -> None:
     """Paint the convex hull of points in the camera's frame, cut off at the near plane."""
-    ahead = local[:, 2] > NEAR
-    if not ahead.any():
+    local = _cut(local, local[:, 2] - NEAR)
+    if not len(local):
         return
-    if not ahead.all():
-        front, back = local[ahead][:, None], local[~ahead]
-        share = (front[..., 2:] - NEAR) / (front[..., 2:] - back[..., 2:])
-        local = np.vstack([local[ahead], (front + share * (back - front)).reshape(-1, 3)])
     corners = (view.pixels(local) * 2**_SHIFT).astype(np.int32)
     cv2.fillConvexPoly(image, cv2.convexHull(corners), colour, cv2.LINE_8, _SHIFT)
 
 
-def _silhouettes(model: mujoco.MjModel, data: mujoco.MjData, view: View, top: int) -> Image:
+def _cut(points: Array, heights: Array) -> Array:
+    """Return points with the same hull as these have above a plane, given their heights over it."""
+    above = heights > 0
+    if above.all():
+        return points
+    kept, lost = points[above][:, None], points[~above]
+    share = heights[above][:, None] / (heights[above][:, None] - heights[~above])
+    return np.vstack([points[above], (kept + share[..., None] * (lost - kept)).reshape(-1, 3)])
+
+
+def _silhouettes(
+    model: mujoco.MjModel, data: mujoco.MjData, view: View, top: int, table: Array | None
+) -> Image:
+    """Return a mask of the pixels that may show a thing. `table` has the corners of its top."""
     geoms = np.flatnonzero(model.geom_group != UNSEEN)
     geoms = geoms[geoms != top]
     boxes = model.geom_aabb[geoms]
     corners = boxes[:, None, :3] + _SIGNS * (boxes[:, None, 3:] + 0.001)
     turns = data.geom_xmat[geoms].reshape(-1, 3, 3).transpose(0, 2, 1)
-    local = view.local(corners @ turns + data.geom_xpos[geoms, None])
+    placed = corners @ turns + data.geom_xpos[geoms, None]
+    local = view.local(placed)
     edges = local[..., 2:] * (np.array([view.width, view.height]) / 2 / view.focal)
     beyond = np.concatenate(
         [local[..., :2] > edges, local[..., :2] < -edges, local[..., 2:] < NEAR], axis=2
     )
+    seen = ~np.any(np.all(beyond, axis=1), axis=1)
+    heights = placed[..., 2]
+    low = seen & (heights.min(axis=1) < 0)
     mask = np.zeros((view.height, view.width), np.uint8)
-    for box in local[~np.any(np.all(beyond, axis=1), axis=1)]:
+    for box in local[low]:
+        _fill(mask, view, box, (1,))
+    if table is not None and view.position[2] > 0:
+        # The top hides whatever is lower than it.
+        mask &= ~_inside(view, table)
+        for box, height in zip(local[low], heights[low], strict=True):
+            _fill(mask, view, _cut(box, height), (1,))
+    for box in local[seen & ~low]:
         _fill(mask, view, box, (1,))
     return mask
 
 
-def _table_pixels(view: View, corners: Array) -> tuple[np.ndarray, Array]:
-    """Return the pixels that the table's top covers, and the point of it at each."""
+def _inside(view: View, corners: Array) -> Image:
+    """Return a mask of the pixels that a polygon surely covers."""
     mask = np.zeros((view.height, view.width), np.uint8)
     _fill(mask, view, corners, (1,))
-    indices = np.flatnonzero(cv2.erode(mask, np.ones((3, 3), np.uint8)) > 0)
+    return np.asarray(cv2.erode(mask, np.ones((3, 3), np.uint8)), np.uint8)
+
+
+def _table_pixels(view: View, corners: Array) -> tuple[np.ndarray, Array]:
+    """Return the pixels that the table's top covers, and the point of it at each."""
+    indices = np.flatnonzero(_inside(view, corners))
     rays = view.rays(indices)
     return indices, view.position - rays * (view.position[2] / rays[:, 2:])
 
