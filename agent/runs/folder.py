@@ -22,6 +22,7 @@ from ontogeny.agent.runs.checkpoints import (
     revision_path,
 )
 from ontogeny.agent.runs.durable import PARTIAL, replace
+from ontogeny.agent.runs.locks import LOCK, is_live
 from ontogeny.agent.runs.manifest import (
     MANIFEST,
     Copies,
@@ -38,7 +39,6 @@ from ontogeny.hardware.documents import BadInput, disk
 
 __all__ = ["Run", "is_live", "read_checkpoint", "read_manifest"]
 
-LOCK = "lock"
 RESULT = "result.json"
 UNBORN = "unborn"
 """Marks a folder until its manifest is written: one left by a kill holds nothing to lose."""
@@ -75,9 +75,12 @@ class Run:
         arguments: Mapping[str, Any],
         body: str | None = None,
         plugins: Sequence[Plugin] = (),
-        brain: StoredBrain | None = None,
+        brain: StoredBrain | Checkpoint | None = None,
     ) -> Self:
-        """Begin a run in `out`, which must be new or empty, or else in a new folder of ./runs."""
+        """Begin a run in `out`, which must be new or empty, or else in a new folder of ./runs.
+
+        A fork's `brain` is its parent's whole checkpoint.
+        """
         manifest = Manifest(
             kind=kind,
             seed=seed,
@@ -102,7 +105,7 @@ class Run:
                 brain.save(path / STARTING_BRAIN)
             manifest.save(path)
             (path / UNBORN).unlink()
-            for plugin in filter(Path.is_file, map(Path, plugins)):
+            for plugin in filter(disk.get().is_file, map(Path, plugins)):
                 Copies(path, manifest).read(plugin)
         except BaseException:
             lock.release()
@@ -182,19 +185,6 @@ class Run:
 
     def finish(self, result: Mapping[str, Any]) -> None:
         replace(self.path / RESULT, json.dumps(plain(result), indent=2).encode())
-
-
-def is_live(run: Path) -> bool:
-    """Tell whether a process is working in a run."""
-    if not (run / LOCK).exists():
-        return False
-    try:
-        with FileLock(run / LOCK, timeout=0):
-            return False
-    except Timeout:
-        return True
-    except OSError:
-        return False  # a folder that cannot be written
 
 
 def lock_run(run: Path) -> BaseFileLock:
