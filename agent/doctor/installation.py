@@ -3,11 +3,12 @@
 import importlib
 import platform
 from importlib import metadata
+from importlib.util import find_spec
 
 from ontogeny.agent.doctor.findings import Findings
+from ontogeny.hardware.extras import EXTRAS, install_command
 
 _NEEDED = ("numpy", "scipy", "cv2", "mujoco", "py_trees", "transitions", "yaml", "pydantic", "av")
-_EXTRAS = {"feetech": "ftservo-python-sdk", "dynamixel": "dynamixel-sdk", "methods": "scikit-learn"}
 
 
 def examine_installation(findings: Findings) -> None:
@@ -19,8 +20,6 @@ def examine_installation(findings: Findings) -> None:
             importlib.import_module(module)
         except ImportError as error:
             findings.problems.append(f"{module} does not load ({error}); install ontogeny again")
-    for extra, package in _EXTRAS.items():
-        try:
-            findings.facts.append(f"extra {extra}: {package} {metadata.version(package)}")
-        except metadata.PackageNotFoundError:
-            findings.facts.append(f"extra {extra}: absent; pip install 'ontogeny[{extra}]' adds it")
+    for extra, module in EXTRAS.items():
+        state = "installed" if find_spec(module) else f"absent; to add it: {install_command(extra)}"
+        findings.facts.append(f"extra {extra}: {state}")

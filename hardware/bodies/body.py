@@ -138,6 +138,7 @@ def load_body(name_or_path: str | Path) -> Body:
     body = document.value
     named, beside = Path(body.model).expanduser(), Path(str(document.place("model").file)).parent
     for file in (beside / named, named):
-        if file.is_file() and file.parent != Path(__file__).parent:
-            return body.model_copy(update={"model": str(file.resolve())})
+        if file.is_file():
+            shipped = file.parent == Path(__file__).parent
+            return body if shipped else body.model_copy(update={"model": str(file.resolve())})
     return body

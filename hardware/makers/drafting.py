@@ -12,7 +12,7 @@ from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.interface import Array
 from ontogeny.hardware.makers.hand import Hand
 from ontogeny.hardware.makers.inference import Limb, choose_limb, find_limbs, span_of
-from ontogeny.hardware.makers.reading import read_model
+from ontogeny.hardware.makers.reading import read_model, stated_speeds
 from ontogeny.hardware.makers.skeleton import Skeleton
 from ontogeny.hardware.makers.workspace import Arm
 
@@ -20,6 +20,9 @@ _FINGER_BALL, _WRIST_BALL = 0.009, 0.011
 _WIDEST, _TOY, _SMALLEST_TOY = 0.085, 0.04, 0.02
 _END_STOP = 0.06
 """[rad] Kept from each end of a hinge's range."""
+_USUAL_SPEED, _TOP_SPEED = 3.0, 4.5
+"""[rad/s] For a hinge whose model gives none; and the most believed, as many give 10 or 100."""
+_SLIDE_SPEED = 0.4
 _SIGHT = np.radians(42)
 """How steeply the cameras look down."""
 _X, _Y, _Z = np.eye(3)
@@ -79,7 +82,7 @@ def draft(file: Path, joint: str | None = None) -> Draft:
 
     cameras = _cameras(np.array([(near + far) / 2, 0, 0]), outlook, resting[2])
     edge = max(cameras["left"]["at"][0], far + 0.3) + 0.02
-    stroke = grip.wide - grip.shut
+    stroke, speeds = grip.wide - grip.shut, stated_speeds(file)
     body = {
         "description": f"The arm of {file.name}, watched by two fixed cameras.",
         "model": str(file),
@@ -89,7 +92,9 @@ def draft(file: Path, joint: str | None = None) -> Draft:
                 name: {
                     "range": [max(arm.low[n], rest[n] - 3), min(arm.high[n], rest[n] + 3)],
                     "rest": rest[n],
-                    "max_speed": 0.4 if skeleton.links[name].slides else 3,
+                    "max_speed": min(speeds.get(name, _SLIDE_SPEED), _SLIDE_SPEED)
+                    if skeleton.links[name].slides
+                    else min(speeds.get(name, _USUAL_SPEED), _TOP_SPEED),
                 }
                 for n, name in enumerate(limb.arm)
             },
@@ -97,7 +102,7 @@ def draft(file: Path, joint: str | None = None) -> Draft:
                 limb.gripper: {
                     "range": [grip.shut, grip.wide],
                     "rest": (2 * grip.holding + grip.wide) / 3,
-                    "max_speed": 3 * stroke,
+                    "max_speed": min(speeds.get(limb.gripper, np.inf), 3 * stroke),
                 }
             },
         },
@@ -123,6 +128,11 @@ def _stance(model: mujoco.MjModel, skeleton: Skeleton, limb: Limb) -> tuple[Arra
     feet = [shape.points[:, 2].min() for shape in skeleton.base]
     origin = np.append(first.anchor[:2], min(feet, default=min(first.points[:, 2].min(), 0.0)))
     tip = skeleton.links[limb.gripper].points.mean(axis=0)
+    joints = [skeleton.links[name].anchor for name in limb.arm]
+    reach = np.linalg.norm(np.diff([*joints, tip], axis=0), axis=1).sum()
+    if first.anchor[2] - origin[2] > 0.5 * reach:
+        # An arm on a trunk or a pedestal works at a table, and not on the floor.
+        origin[2] = first.anchor[2] - 0.15 * reach
     middle = {name: float(np.mean(span)) for name, span in spans.items()}
     zero = {name: float(np.clip(0, *span)) for name, span in spans.items()}
     zero[limb.arm[0]] = middle[limb.arm[0]]

@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 
 from ontogeny.hardware.documents import BadInput, suggest
+from ontogeny.hardware.interface import Array
 from ontogeny.hardware.makers.skeleton import Skeleton, movable_joints
 
 FEWEST, MOST = 4, 7
@@ -53,8 +54,11 @@ def choose_limb(model: mujoco.MjModel, limbs: list[list[str]], joint: str | None
     hand = skeleton.beyond(arm[-1])
     by_joint = model.actuator_trntype == mujoco.mjtTrn.mjTRN_JOINT
     driven = {model.joint(index).name for index in model.actuator_trnid[by_joint, 0]}
-    gripper = next((name for name in hand if name in driven), hand[0])
-    return Limb(arm, gripper, _gearing(model, skeleton, arm[-1], hand, gripper))
+    tips = _fingertips(skeleton, arm[-1])
+    # A hand may have a joint that moves no finger, such as the crank of Interbotix's.
+    carriers = [name for name in hand if tips.keys() & {name, *skeleton.beyond(name)}]
+    gripper = next((name for name in carriers if name in driven), carriers[0])
+    return Limb(arm, gripper, _gearing(model, skeleton, arm[-1], gripper))
 
 
 def span_of(model: mujoco.MjModel, name: str) -> tuple[float, float]:
@@ -64,23 +68,31 @@ def span_of(model: mujoco.MjModel, name: str) -> tuple[float, float]:
     return (-0.05, 0.05) if joint.type[0] == mujoco.mjtJoint.mjJNT_SLIDE else (-np.pi, np.pi)
 
 
+def _fingertips(skeleton: Skeleton, palm: str) -> dict[str, Array]:
+    """Return the farthest point of each of the two ends of the hand that reach farthest."""
+    wrist, tips = skeleton.links[palm].anchor, {}
+    for name in skeleton.beyond(palm):
+        if not skeleton.beyond(name):
+            points = skeleton.links[name].points
+            tips[name] = points[np.linalg.norm(points - wrist, axis=1).argmax()]
+    return dict(sorted(tips.items(), key=lambda tip: -np.linalg.norm(tip[1] - wrist))[:2])
+
+
 def _gearing(
-    model: mujoco.MjModel, skeleton: Skeleton, palm: str, hand: list[str], gripper: str
+    model: mujoco.MjModel, skeleton: Skeleton, palm: str, gripper: str
 ) -> dict[str, float]:
     """Solve for how the hand's joints move together.
 
     The model's own couplings and linkages come first. What they leave free is settled by having
     the fingers move equally and oppositely, and then by keeping them parallel.
     """
+    hand, tips = skeleton.beyond(palm), _fingertips(skeleton, palm)
+    others = [name for name in hand if name != gripper]
+    if not others:
+        return {gripper: 1.0}
     data, step = mujoco.MjData(model), 1e-5
-    ends = [name for name in hand if not skeleton.beyond(name)]
-    wrist = skeleton.links[palm].anchor
-    tips = {}
-    for name in ends:
-        points = skeleton.links[name].points
-        distances = np.linalg.norm(points - wrist, axis=1)
-        tips[name] = points[distances.argmax()]
-    fingers = sorted(ends, key=lambda name: -np.linalg.norm(tips[name] - wrist))[:2]
+    ahead = np.mean(list(tips.values()), axis=0) - skeleton.links[palm].anchor
+    ahead /= np.linalg.norm(ahead) + 1e-12
 
     def strains(nudged: str | None) -> np.ndarray:
         mujoco.mj_resetData(model, data)
@@ -89,15 +101,14 @@ def _gearing(
         mujoco.mj_fwdPosition(model, data)
         coupled = data.efc_pos[data.efc_type == mujoco.mjtConstraint.mjCNSTR_EQUALITY]
         motions = skeleton.motions({nudged: step} if nudged else {})
-        middle = sum(motions[name][0] @ tips[name] + motions[name][1] for name in fingers)
-        turns = np.ravel([motions[name][0] for name in fingers])
+        ends = [motions[name][0] @ tip + motions[name][1] for name, tip in tips.items()]
+        # Linked fingers advance as they close, and both by as much.
+        middle = np.append(np.cross(ends[0] + ends[-1], ahead), (ends[0] - ends[-1]) @ ahead)
+        turns = np.ravel([motions[name][0] for name in tips])
         return np.concatenate([1e5 * coupled, 1e2 * middle, 0.1 * turns])
 
     still = strains(None)
     slopes = {name: (strains(name) - still) / step for name in hand}
-    others = [name for name in hand if name != gripper]
-    if not others:
-        return {gripper: 1.0}
     matrix = np.column_stack([slopes[name] for name in others])
     ratios = np.linalg.lstsq(matrix, -slopes[gripper], rcond=None)[0]
     # Mirrored fingers are geared one to one, whatever small difference their meshes have.

@@ -1,14 +1,15 @@
 """Loading a maker's MJCF or URDF file, as makers really publish them."""
 
 from functools import lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.parsers import expat
 
 import mujoco
 
 from ontogeny.hardware.documents import BadInput
 
 MAX_BYTES = 50_000_000
-_READABLE = (".stl", ".obj", ".msh")
 
 
 def read_model(path: Path) -> mujoco.MjModel:
@@ -26,18 +27,32 @@ def read_model(path: Path) -> mujoco.MjModel:
     return _compiled(path.resolve(), status.st_mtime_ns)
 
 
+def stated_speeds(path: Path) -> dict[str, float]:
+    """Return the top speeds that a URDF gives its joints. MJCF has none, and MuJoCo drops them."""
+    speeds, urdf = {}, _urdf(path)
+    for joint in () if urdf is None else urdf.findall("joint"):
+        for limit in joint.findall("limit[@velocity]"):
+            name, text = joint.get("name", ""), limit.attrib["velocity"]
+            try:
+                speeds[name] = float(text)
+            except ValueError:
+                raise BadInput(f"{path}: the velocity of '{name}' is not a number") from None
+    # Exporters write 0 where nobody filled it in.
+    return {name: speed for name, speed in speeds.items() if speed > 0}
+
+
 @lru_cache(maxsize=2)
 def _compiled(path: Path, _changed: int) -> mujoco.MjModel:
+    from ontogeny.hardware.makers.meshes import load_meshes
+
     try:
         spec = _parse(path)
-        spec.compiler.fusestatic = False
+        spec.compiler.fusestatic = spec.compiler.discardvisual = False
         spec.compiler.balanceinertia = True
         spec.compiler.boundmass, spec.compiler.boundinertia = 1e-4, 1e-9
-        if not any(geom.contype or geom.conaffinity for geom in spec.geoms):
-            spec.compiler.discardvisual = False
-        _find_meshes(spec, path)
+        load_meshes(spec, path)
         return spec.compile()
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         reason = " ".join(str(error).split()).removeprefix("Error: ")
         if "mujocoinclude" in reason:
             reason = "it is only a part of one; name the file that includes it"
@@ -45,42 +60,40 @@ def _compiled(path: Path, _changed: int) -> mujoco.MjModel:
 
 
 def _parse(path: Path) -> mujoco.MjSpec:
-    if path.suffix in (".xml", ".urdf"):
+    if (urdf := _urdf(path)) is not None:
+        text = _with_looks_for_shapes(urdf)
+    elif path.suffix == ".xml":
         return mujoco.MjSpec.from_file(str(path))
-    # MuJoCo chooses its reader by the ending, and knows neither .URDF nor .mjcf.
-    spec = mujoco.MjSpec.from_string(path.read_text(encoding="utf-8-sig"))
+    else:
+        # MuJoCo chooses its reader by the ending, and does not know .mjcf.
+        text = path.read_text(encoding="utf-8-sig")
+    spec = mujoco.MjSpec.from_string(text)
     spec.modelfiledir = f"{path.parent}/"
     return spec
 
 
-def _find_meshes(spec: mujoco.MjSpec, model: Path) -> None:
-    """Point each mesh that matters at its file, and drop the others."""
-    solid = {geom.meshname for geom in spec.geoms if geom.contype or geom.conaffinity}
-    folder, spec.meshdir, spec.strippath = model.parent / spec.meshdir, "", False
-    for mesh in [mesh for mesh in spec.meshes if mesh.file]:
-        named = PurePosixPath(mesh.file.replace("\\", "/").split("://")[-1])
-        mesh.name = mesh.name or named.stem
-        mesh.inertia = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
-        file = _locate(named, [folder, *list(model.parents)[:4]])
-        if file:
-            mesh.file = str(file)
-        elif solid and mesh.name not in solid:
-            for geom in [geom for geom in spec.geoms if geom.meshname == mesh.name]:
-                spec.delete(geom)
-            spec.delete(mesh)
-        elif named.suffix.lower() in _READABLE:
-            raise BadInput(f"{model} needs the mesh {named}; put its folder beside the model")
-        else:
-            raise BadInput(f"{model} needs the mesh {named}; save it as STL under the same name")
+def _urdf(path: Path) -> ElementTree.Element | None:
+    """Return a URDF's root. Of any other file, well formed or not, MuJoCo is the judge."""
+    # Without namespaces, since Gazebo's tags have prefixes that nobody declares.
+    parser, builder = expat.ParserCreate(), ElementTree.TreeBuilder()
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    try:
+        parser.Parse(path.read_bytes().lstrip(), True)
+    except expat.ExpatError as error:
+        if path.suffix.lower() == ".urdf":
+            raise BadInput(f"{path} cannot be read as a URDF model: {error}") from error
+        return None
+    root = builder.close()
+    return root if root.tag == "robot" else None
 
 
-def _locate(named: PurePosixPath, folders: list[Path]) -> Path | None:
-    """Find a mesh whose name may start with a ROS package, which could be any folder above."""
-    endings = [named.suffix] if named.suffix.lower() in _READABLE else [".stl", ".STL", ".obj"]
-    for skipped in range(len(named.parts)):
-        for folder in folders:
-            for ending in endings:
-                file = folder.joinpath(*named.parts[skipped:]).with_suffix(ending)
-                if file.is_file():
-                    return file
-    return None
+def _with_looks_for_shapes(urdf: ElementTree.Element) -> str:
+    """Return a URDF in which a link with nothing to collide keeps its looks, and no other does."""
+    for link in urdf.findall("link[collision]"):
+        for visual in link.findall("visual"):
+            link.remove(visual)
+    element = urdf
+    for tag in ("mujoco", "compiler"):
+        element = (element.findall(tag) or [ElementTree.SubElement(element, tag)])[0]
+    element.set("discardvisual", "false")
+    return ElementTree.tostring(urdf, encoding="unicode")

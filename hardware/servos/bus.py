@@ -7,6 +7,7 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Protocol, TypeVar
 
 from ontogeny.hardware.documents import BadInput, suggest
+from ontogeny.hardware.extras import EXTRAS, require
 
 Result = TypeVar("Result")
 GROUP = "ontogeny.drivers"
@@ -72,11 +73,12 @@ def open_bus(driver: str, port: str, baud: int) -> Bus:
     found |= {name: EntryPoint(name, value, GROUP) for name, value in _SHIPPED.items()}
     if driver not in found:
         raise BadInput(f"there is no driver '{driver}'; {suggest(driver, list(found))}")
+    if driver in _SHIPPED:
+        require(EXTRAS[driver], f"the {driver} driver")
     try:
         connect: Callable[[str, int], Bus] = found[driver].load()
     except ImportError as error:
-        fix = f"pip install 'ontogeny[{driver}]'" if driver in _SHIPPED else "reinstall it"
-        raise BadInput(f"the {driver} driver needs {error.name}; {fix}") from error
+        raise BadInput(f"the {driver} driver needs {error.name}; reinstall it") from error
     try:
         return connect(port, baud)
     except BusError as error:
