@@ -61,9 +61,11 @@ def expect(tree: Source, file: str | Path, plugins: Plugins = (), **options: Any
         raise AssertionError("\n".join(misses))
 
 
-def check(*paths: str | Path, plugins: Plugins = ()) -> list[Problem]:
+def check(
+    *paths: str | Path, plugins: Plugins = (), body: str | Path | None = None
+) -> list[Problem]:
     """Return every problem in some files or folders, as `ontogeny check` does."""
-    return check_files(paths, Registry(plugins))[1]
+    return check_files(paths, Registry(plugins), body)[1]
 
 
 def _setup(options: dict[str, Any]) -> Setup:

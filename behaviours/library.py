@@ -41,7 +41,7 @@ class _GestureFile(Strict):
 
 
 def read_gesture(path: Path) -> Gesture:
-    rows = np.array(load(path, _GestureFile, "ontogeny.behaviours").poses)
+    rows = np.array(load(path, _GestureFile).poses)
     return Gesture(rows[:, 0] - rows[0, 0], unit(rows[:, 1:].reshape(-1, 2, 3)))
 
 

@@ -33,7 +33,7 @@ class Looks(Strict):
 
 
 def load_looks(path: Path) -> Looks:
-    return load(path, Looks, "ontogeny.trees")
+    return load(path, Looks)
 
 
 def rgb(colour: str) -> Array:

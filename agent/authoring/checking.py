@@ -3,40 +3,56 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ontogeny.agent.authoring.formats import recognise
+from ontogeny.agent.authoring.formats import FORMATS, recognise
+from ontogeny.agent.authoring.vocabulary import BODIES, SCENES, Vocabulary
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.documents import BadInput, Problem, locate
 
 
 def check_files(
-    paths: Iterable[str | Path], registry: Registry
+    paths: Iterable[str | Path], registry: Registry, body: str | Path | None = None
 ) -> tuple[dict[Path, str], list[Problem]]:
-    """Return the format of each file that could be told, and the problems. Folders are searched."""
-    formats: dict[Path, str] = {}
+    """Return the format of each file that could be told, and the problems. Folders are searched.
+
+    With `body`, each joint that is named must be one of its own.
+    """
+    found = [each for name in paths for each in _recognised(name, registry)]
+    formats = dict(each for each in found if not isinstance(each, Problem))
+    bodies = [file for file, kind in formats.items() if kind == "body"]
+    known = Vocabulary(registry, bodies, locate(body, BODIES) if body else None)
     problems: list[Problem] = []
-    for name in paths:
-        try:
-            files = list(_documents(Path(name))) if Path(name).is_dir() else [_file(name)]
-            if not files:
-                raise BadInput(Problem(str(name), None, "this folder holds no YAML file"))
-        except BadInput as error:
-            problems += [Problem(str(name), None, each.message) for each in error.problems]
+    for each in found:
+        if isinstance(each, Problem):
+            problems.append(each)
             continue
-        for file in files:
-            try:
-                found = recognise(file, registry)
-                formats[file] = found.name
-                found.verify(file, registry)
-            except BadInput as error:
-                problems += error.problems
+        try:
+            FORMATS[each[1]].verify(each[0], known)
+        except BadInput as error:
+            problems += error.problems
     # A file that was both named and included has been reported under two spellings.
     unique = {(p.file and Path(p.file).resolve(), p.line, p.message): p for p in problems[::-1]}
     kept = set(unique.values())
     return formats, [problem for problem in dict.fromkeys(problems) if problem in kept]
 
 
+def _recognised(name: str | Path, registry: Registry) -> Iterator[tuple[Path, str] | Problem]:
+    """Yield each file that a name means with its format, or why that cannot be told."""
+    try:
+        files = list(_documents(Path(name))) if Path(name).is_dir() else [_file(name)]
+    except BadInput as error:
+        yield from (Problem(str(name), None, each.message) for each in error.problems)
+        return
+    if not files:
+        yield Problem(str(name), None, "this folder holds no YAML file")
+    for file in files:
+        try:
+            yield file, recognise(file, registry).name
+        except BadInput as error:
+            yield from error.problems
+
+
 def _file(name: str | Path) -> Path:
-    for shipped in ("ontogeny.curricula", "ontogeny.scenes", "ontogeny.hardware.bodies"):
+    for shipped in ("ontogeny.curricula", SCENES, BODIES):
         try:
             return locate(name, shipped)
         except BadInput:

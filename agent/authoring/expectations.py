@@ -124,7 +124,7 @@ class Expectations(Case):
 
 def load_cases(path: str | Path) -> dict[str, Case]:
     """Return each case in full, by name. A file with no `cases` is one case with no name."""
-    document = read(Path(path), Expectations, "ontogeny.agent.authoring")
+    document = read(Path(path), Expectations)
     top = document.value
     shared = _given(document, top, ())
     cases = {

@@ -11,9 +11,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from ontogeny.agent.authoring import suspicions
+from ontogeny.agent.authoring.vocabulary import BODIES, SCENES, Vocabulary
 from ontogeny.behaviours.engine.reader import FlawedTree, read_tree
 from ontogeny.behaviours.engine.registry import Registry
-from ontogeny.hardware.documents import BadInput, Place, Problem, locate
+from ontogeny.hardware.documents import BadInput, Place, Problem, locate, read
 from ontogeny.hardware.documents.files import MAX_EXTENDS, read_bytes, read_mapping
 from ontogeny.hardware.documents.problems import closest, in_order
 
@@ -31,7 +32,7 @@ class Format:
     mark: str
     """A key that no other format has."""
     model_name: str
-    verify: Callable[[Path, Registry], object]
+    verify: Callable[[Path, Vocabulary], object]
     shipped: str | None = None
 
     @property
@@ -39,21 +40,38 @@ class Format:
         return _named(self.model_name)
 
 
-def _verify_tree(path: Path, registry: Registry) -> None:
-    try:
-        problems = suspicions.problems(read_tree(path, registry))
-    except FlawedTree as flawed:
-        more = suspicions.problems(flawed.file, whole=False) if flawed.file else []
-        problems = [*flawed.problems, *more]
+def _refuse(problems: list[Problem]) -> None:
     if problems:
         raise BadInput(in_order(problems))
 
 
-def _verify_curriculum(path: Path, registry: Registry) -> None:
-    stages = _named("agent.curriculum.loading.load_curriculum")(path, registry).stages.values()
-    trees = dict.fromkeys(read_tree(stage.tree, registry) for stage in stages)
-    if problems := [problem for tree in trees for problem in suspicions.problems(tree)]:
-        raise BadInput(in_order(problems))
+def _verify_tree(path: Path, known: Vocabulary) -> None:
+    try:
+        problems = suspicions.problems(read_tree(path, known.registry), known)
+    except FlawedTree as flawed:
+        more = suspicions.problems(flawed.file, known, whole=False) if flawed.file else []
+        problems = [*flawed.problems, *more]
+    _refuse(problems)
+
+
+def _verify_scene(path: Path, known: Vocabulary) -> None:
+    problems = known.slips_in_scene(path)
+    try:
+        read(path, FORMATS["scene"].model, SCENES)
+    except BadInput as error:
+        problems += error.problems
+    _refuse(problems)
+
+
+def _verify_curriculum(path: Path, known: Vocabulary) -> None:
+    curriculum = _named("agent.curriculum.loading.load_curriculum")(path, known.registry)
+    stages = curriculum.stages.values()
+    trees = dict.fromkeys(read_tree(stage.tree, known.registry) for stage in stages)
+    scenes = dict.fromkeys(locate(stage.scene, SCENES) for stage in stages if stage.scene)
+    _refuse(
+        [problem for tree in trees for problem in suspicions.problems(tree, known)]
+        + [problem for scene in scenes for problem in known.slips_in_scene(scene)]
+    )
 
 
 FORMATS = {
@@ -73,8 +91,8 @@ FORMATS = {
             "scenes",
             "toys",
             "hardware.sim.scene.Scene",
-            lambda path, _: _named("hardware.sim.scene.load_scene")(path),
-            "ontogeny.scenes",
+            _verify_scene,
+            SCENES,
         ),
         Format(
             "body",
@@ -82,7 +100,7 @@ FORMATS = {
             "joints",
             "hardware.bodies.body.Body",
             lambda path, _: _named("hardware.real.body.load_any_body")(path),
-            "ontogeny.hardware.bodies",
+            BODIES,
         ),
         Format(
             "gesture",
@@ -122,7 +140,7 @@ def recognise(path: Path, registry: Registry, depth: int = 0) -> Format:
     if isinstance(base := data.get("extends"), str) and depth < MAX_EXTENDS:
         for each in formats:
             with suppress(BadInput):
-                found = locate(base, each.shipped or "ontogeny.agent", Place(str(path), 1))
+                found = locate(base, each.shipped, Place(str(path), 1))
                 return recognise(found, registry, depth + 1)
     keys = [key for key in data if key not in ("description", "extends")][:50]
 

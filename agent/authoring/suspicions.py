@@ -4,21 +4,22 @@ import re
 from collections.abc import Iterator
 
 from ontogeny.agent.authoring import toy_names
+from ontogeny.agent.authoring.vocabulary import Vocabulary
 from ontogeny.behaviours.engine.blueprint import Blueprint, TreeFile
 from ontogeny.behaviours.engine.expressions import variables_of
 from ontogeny.behaviours.engine.node import Ends
-from ontogeny.hardware.documents import BadInput, Problem, locate
+from ontogeny.hardware.documents import Problem
 
 _HABITS = {Ends.NEVER: "never ends", Ends.WELL: "never fails", Ends.BADLY: "never succeeds"}
 
 
-def problems(tree: TreeFile, whole: bool = True) -> list[Problem]:
+def problems(tree: TreeFile, known: Vocabulary, whole: bool = True) -> list[Problem]:
     """In a tree that could not be read `whole`, it is unknown where variables are used."""
     found: list[Problem] = []
     _outlook(tree.root, {}, found)
     for file in tree.files() if whole else ():
-        found += [*_early_reads(file), *_forgotten_dollars(file), *_unreadable_looks(file)]
-    return [*found, *toy_names.problems(tree)]
+        found += [*_early_reads(file), *_forgotten_dollars(file)]
+    return [*found, *toy_names.problems(tree), *known.slips_in_tree(tree)]
 
 
 def _outlook(blueprint: Blueprint, known: dict[TreeFile, Ends], found: list[Problem]) -> Ends:
@@ -88,20 +89,6 @@ def _forgotten_dollars(file: TreeFile) -> Iterator[Problem]:
                 if name in known:
                     message = f"'{{{name}}}' is plain text here; write ${name} to use the variable"
                     yield blueprint.place_of(key).problem(message)
-
-
-def _unreadable_looks(file: TreeFile) -> Iterator[Problem]:
-    """Yield what is wrong with each file of looks, which is otherwise read only in mid-run."""
-    for blueprint in file.root.walk():
-        if blueprint.kind == "find_objects" and isinstance(
-            name := blueprint.inputs.get("looks"), str
-        ):
-            from ontogeny.behaviours.looks import load_looks
-
-            try:
-                load_looks(locate(name, "ontogeny.trees", blueprint.place_of("looks")))
-            except BadInput as error:
-                yield from error.problems
 
 
 def _label(blueprint: Blueprint) -> str:

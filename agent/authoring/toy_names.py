@@ -8,7 +8,7 @@ from ontogeny.behaviours.engine.expressions import Collection, Expression
 from ontogeny.behaviours.engine.registry import ROBOT
 from ontogeny.hardware.colours import HUES
 from ontogeny.hardware.documents import Place, Problem
-from ontogeny.hardware.documents.problems import closest
+from ontogeny.hardware.documents.problems import slip_for
 
 _PARAMETERS = {"target", "toy", "where", "on", "left_of", "right_of", "in_front_of", "behind"}
 """Those of the robot's own leaves that name toys."""
@@ -30,8 +30,7 @@ def problems(tree: TreeFile) -> Iterator[Problem]:
     for name, place in mentions:
         places.setdefault(name, []).append(place)
     for name in [name for name in places if name not in known][:200]:
-        # A longer name, such as red_thing, is no slip of the finger.
-        if meant := closest(name, [each for each in known if abs(len(each) - len(name)) < 2]):
+        if meant := slip_for(name, known):
             fix = f"did you mean '{meant}'? If it is a taught name, list it in 'find_objects'"
             yield from (p.problem(f"no toy is called '{name}'; {fix}") for p in places[name])
 

@@ -14,15 +14,18 @@ Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write to this fi
 
 def check(
     files: Annotated[list[str], typer.Argument(help="Files, or folders to search.")],
+    body: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE", help="Hold joints' names to this body's.")
+    ] = None,
     plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
-    """Find every problem in trees, curricula, scenes, bodies and expectations."""
+    """Find every problem in trees, curricula, scenes, bodies, sweeps and expectations."""
     from ontogeny.agent.authoring.checking import check_files
     from ontogeny.behaviours.engine.registry import Registry
     from ontogeny.hardware.documents import BadInput
 
-    formats, problems = check_files(files, Registry(plugins))
+    formats, problems = check_files(files, Registry(plugins), body)
     if problems:
         raise BadInput(problems)
     checked = {str(path): name for path, name in formats.items()}

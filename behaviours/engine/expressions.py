@@ -110,7 +110,10 @@ class Expression(Formula):
     def _inspect(self, node: ast.AST, depth: int) -> None:
         if depth > MAX_NESTING:
             raise ValueError(f"an expression nests at most {MAX_NESTING} deep; split it")
-        if not isinstance(node, _SYNTAX) or getattr(node, "attr", "").startswith("_"):
+        odd = isinstance(node, ast.Constant) and not isinstance(
+            node.value, str | int | float | None
+        )
+        if odd or not isinstance(node, _SYNTAX) or getattr(node, "attr", "").startswith("_"):
             raise ValueError(
                 f"'{self.text}' is not allowed; use arithmetic, comparisons, and, or, not, "
                 "[lists] and $name.key"

@@ -172,7 +172,12 @@ class Grammar:
         # Children run in the order of the kind's slots, whatever their order in the file.
         blueprint.children = [child for key in ports for child in given.get(key, ())]
         if len(self.problems) == before:
-            for key, message in blueprint.node_class.faults(blueprint):
+            try:
+                faults = list(blueprint.node_class.faults(blueprint))
+            except BadInput as error:  # from a file that the node names
+                self.problems += error.problems
+                return
+            for key, message in faults:
                 self.say(blueprint.place_of(key), message)
 
     def _name(self, blueprint: Blueprint, value: Any, place: Place) -> None:

@@ -1,10 +1,11 @@
 """Objects of any colours: getting to know them, and finding them again."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from ontogeny.behaviours.engine.blueprint import Blueprint
 from ontogeny.behaviours.engine.leaf import Failure, Input, Output, Steps
 from ontogeny.behaviours.leaves.moving import RobotLeaf
 from ontogeny.behaviours.looks import Looks, load_looks, plain_look, rgb
@@ -109,11 +110,20 @@ class FindObjects(ObjectLeaf):
         missing = min(shortfalls[::-1], key=len)
         raise Failure(f"the robot cannot find {', '.join(missing)}")
 
+    @classmethod
+    def faults(cls, blueprint: Blueprint) -> Iterable[tuple[str, str]]:
+        if isinstance(looks := blueprint.inputs.get("looks"), str | dict):
+            _read_looks(looks, blueprint.place_of("looks"))
+        return ()
+
     def _looks(self) -> Looks:
-        place = self.blueprint.place
         try:
-            if isinstance(self.looks, str):
-                return load_looks(documents.locate(self.looks, "ontogeny.trees", place))
-            return documents.override(Looks(objects={}), self.looks or {}, place)
+            return _read_looks(self.looks or {}, self.blueprint.place)
         except documents.BadInput as error:
             raise Failure("; ".join(map(str, error.problems))) from None
+
+
+def _read_looks(looks: str | dict[str, Any], place: documents.Place) -> Looks:
+    if isinstance(looks, str):
+        return load_looks(documents.locate(looks, named_at=place))
+    return documents.override(Looks(objects={}), looks, place)

@@ -30,12 +30,14 @@ class Document(Generic[Model]):
         return place_of(self.data, path, Place(str(self.files[0]), 1))
 
 
-def load(name_or_path: str | Path, model: type[Model], shipped: str) -> Model:
+def load(name_or_path: str | Path, model: type[Model], shipped: str | None = None) -> Model:
     """Return a validated document. `shipped` is the package in which bare names are found."""
     return read(name_or_path, model, shipped).value
 
 
-def read(name_or_path: str | Path, model: type[Model], shipped: str) -> Document[Model]:
+def read(
+    name_or_path: str | Path, model: type[Model], shipped: str | None = None
+) -> Document[Model]:
     """Like `load`, keeping the files that were read and the place of every entry."""
     problems: list[Problem] = []
     data, files = read_extended(locate(name_or_path, shipped), shipped, problems)
@@ -49,7 +51,7 @@ def read(name_or_path: str | Path, model: type[Model], shipped: str) -> Document
 
 
 def read_extended(
-    path: Path, shipped: str, problems: list[Problem]
+    path: Path, shipped: str | None, problems: list[Problem]
 ) -> tuple[Mapping, tuple[Path, ...]]:
     """Return a file's data laid over all that it extends, and those files."""
     files, layers = [path], [read_mapping(path, problems)]
@@ -89,44 +91,53 @@ def read_mapping(path: Path, problems: list[Problem]) -> Mapping:
     return data
 
 
-def locate(name_or_path: str | Path, shipped: str, named_at: Place | None = None) -> Path:
+def locate(
+    name_or_path: str | Path, shipped: str | None = None, named_at: Place | None = None
+) -> Path:
     """Return the file that a name means.
 
     A bare name is a shipped file. A path is relative to the folder of the file that names it, or
     to the folder above that one (the project's), or to the working directory.
     """
     name = str(name_or_path).replace("\\", "/")
-    package = shipped_folder(shipped)
+    package = shipped_folder(shipped) if shipped else None
     folders = [Path()]
     if named_at and named_at.file:
         beside = Path(named_at.file).parent
         folders = [beside, Path(os.path.normpath(beside / "..")), *folders]
-    candidates = [folder / os.path.expanduser(name) for folder in folders]  # noqa: PTH111
+    paths = [folder / os.path.expanduser(name) for folder in folders]  # noqa: PTH111
+    candidates = list(paths)
     if not Path(name).suffix:
-        candidates += [Path(f"{candidate}.yaml") for candidate in candidates]
-        if isinstance(name_or_path, str) and not Path(name).is_absolute():
+        candidates += [Path(f"{path}.yaml") for path in paths]
+        if package and isinstance(name_or_path, str) and not Path(name).anchor:
             candidates.insert(0, package / f"{name}.yaml")
-    if name.startswith(f"{package.name}/"):
+    if package and name.startswith(f"{package.name}/"):
         candidates.append(package.parent / name)
     for candidate in candidates:
         if disk.get().is_file(candidate):
             return candidate
-    names = sorted(file.stem for file in package.glob("*.yaml"))
+    message = f"there is no file '{name}'; {_meant(name, paths, package)}"
+    raise BadInput(named_at.problem(message) if named_at else message)
+
+
+def _meant(name: str, paths: list[Path], package: Path | None) -> str:
+    """Say which file was probably meant by a name that is at none of `paths`."""
+    if any(os.path.isfile(f"{path}.txt") for path in paths):  # noqa: PTH113
+        return f"an editor saved it as '{name}.txt', so take off that ending"
+    names = sorted(file.stem for file in package.glob("*.yaml")) if package else []
     near = [
         (Path(name).parent / file.name).as_posix()
-        for folder in folders
-        if os.path.isdir(folder / Path(name).parent)  # noqa: PTH112
-        for file in (folder / Path(name).parent).glob("*.y*ml")
+        for path in paths
+        if os.path.isdir(path.parent)  # noqa: PTH112
+        for file in path.parent.glob("*.y*ml")
     ]
-    if name.startswith(f"{package.name}/"):
+    if package and name.startswith(f"{package.name}/"):
         near += [f"{package.name}/{stem}.yaml" for stem in names]
     # Compare the names alone, or a shared folder and ending would make all paths look alike.
     by_stem = {Path(each).stem: each for each in (*names, *near)}
-    meant = closest(Path(name).stem, by_stem)
-    otherwise = "check the path" + (f", or name one of: {', '.join(names)}" if names else "")
-    fix = f"did you mean '{by_stem[meant]}'?" if meant else otherwise
-    message = f"there is no file '{name}'; {fix}"
-    raise BadInput(named_at.problem(message) if named_at else message)
+    if meant := closest(Path(name).stem, by_stem):
+        return f"did you mean '{by_stem[meant]}'?"
+    return "check the path" + (f", or name one of: {', '.join(names)}" if names else "")
 
 
 def portable(name_or_path: str | Path, shipped: str) -> str:

@@ -46,6 +46,12 @@ def closest(word: str, choices: Iterable[str]) -> str | None:
     return plain[matches[0]] if matches else None
 
 
+def slip_for(word: str, choices: Iterable[str]) -> str | None:
+    """Like `closest`, where other words are allowed: red_thing is no slip of the finger for red."""
+    size = len(_plain(word))
+    return closest(word, [each for each in choices if abs(len(_plain(each)) - size) < 2])
+
+
 def suggest(word: str, choices: Iterable[str], otherwise: str = "") -> str:
     """Return the fix for an unknown word: its likely spelling, or else what is on offer."""
     choices = list(choices)

@@ -76,6 +76,7 @@ class _Dumper(yaml.SafeDumper):
 
     def text(self, text: str) -> yaml.ScalarNode:
         style = None if scalar(text) == text and not _CURLY_QUOTED.fullmatch(text) else "'"
+        style = style if text.replace("\n", "").isprintable() else '"'  # the style that escapes
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
@@ -84,7 +85,7 @@ _Dumper.add_representer(str, _Dumper.text)
 
 class _Composer:
     def __init__(self, source: bytes, file: str | None, problems: list[Problem]) -> None:
-        self.next: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(source).get_event
+        self.next: Any = yaml.CBaseLoader(source).get_event
         self.file = file
         self.problems = problems
         self.anchors: dict[str, tuple[Any, int, int]] = {}
@@ -192,7 +193,9 @@ def _explain(error: yaml.MarkedYAMLError, source: bytes, file: str | None) -> Pr
     line = mark.line if mark else 0
     lines = source.splitlines()
     noticed = error.problem_mark.line if error.problem_mark else line
-    for number in (noticed, line, line - 1):
+    # A key that was not seen as one is noticed at the next, past any blank lines and comments.
+    above = (n for n in reversed(range(min(line, len(lines)))) if re.match(rb"\s*[^\s#]", lines[n]))
+    for number in (noticed, line, next(above, line)):
         for sight, message in _SIGHTS.items():
             if 0 <= number < len(lines) and re.match(sight, lines[number]):
                 return Problem(file, number + 1, message)

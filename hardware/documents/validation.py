@@ -2,14 +2,21 @@
 
 import re
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 from pydantic_core import ErrorDetails, PydanticKnownError
 
 from ontogeny.hardware.documents.located import Place, has, place_of, plain
-from ontogeny.hardware.documents.problems import BadInput, Problem, closest, shown, suggest
+from ontogeny.hardware.documents.problems import (
+    BadInput,
+    Problem,
+    closest,
+    in_order,
+    shown,
+    suggest,
+)
 
 T = TypeVar("T")
 Steps = tuple[str | int, ...]
@@ -37,6 +44,16 @@ class Strict(BaseModel):
     @classmethod
     def _truth_is_no_number(cls, value: Any, handler: Callable[[Any], Any]) -> Any:
         return refuse_truth_as_number(value, handler)
+
+
+class _Faults(ValueError):
+    """Its arguments are pairs of a path below the model, and a message."""
+
+
+def raise_faults(faults: Iterable[tuple[Steps, str]]) -> None:
+    """From a model's validator, report each fault, if any, at the line of its own entry."""
+    if found := list(faults):
+        raise _Faults(*found)
 
 
 def refuse_truth_as_number(value: Any, handler: Callable[[Any], Any]) -> Any:
@@ -93,6 +110,7 @@ def _problems(
     errors: list[ErrorDetails], data: Any, annotation: Any, place: Place, name: str
 ) -> list[Problem]:
     found: dict[Steps, Problem] = {}
+    several: list[Problem] = []
     misspelt = set()
     paths = [_path(data, error) for error in errors]
     # Where one side of a union got further into the value, the other sides' findings are noise.
@@ -101,6 +119,9 @@ def _problems(
         zip(errors, paths, strict=True), key=lambda pair: pair[0]["type"] != "extra_forbidden"
     ):
         label = ".".join(str(step) for step in (name, *path) if step != "")
+        if isinstance(faults := error.get("ctx", {}).get("error"), _Faults):
+            several += [place_of(data, (*path, *at), place).problem(why) for at, why in faults.args]
+            continue
         if error["type"] == "extra_forbidden":
             known = list(dict.fromkeys(_keys(annotation, path[:-1])))
             misspelt.add((*path[:-1], closest(str(path[-1]), known)))
@@ -111,7 +132,7 @@ def _problems(
             message = _message(error, f"'{label}'" if label else "the file")
             path = _quoted_entry(error, path)
         found.setdefault(path, place_of(data, path, place).problem(message))
-    return sorted(found.values(), key=lambda problem: (problem.file or "", problem.line or 0))
+    return in_order([*found.values(), *several])
 
 
 def _quoted_entry(error: ErrorDetails, path: Steps) -> Steps:

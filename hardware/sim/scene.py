@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -13,6 +14,7 @@ from ontogeny.hardware.bodies.body import Area
 from ontogeny.hardware.bodies.settings import BodySettings, CameraSettings
 from ontogeny.hardware.colours import HEX, HUES
 from ontogeny.hardware.documents import Strict, suggest
+from ontogeny.hardware.documents.validation import Steps, raise_faults
 
 Shape = Literal["cube", "ball", "cylinder", "mat", "tray"]
 FLAT: tuple[Shape, ...] = ("mat", "tray")
@@ -140,29 +142,32 @@ class Scene(Strict):
     camera: CameraSettings = Field(default_factory=CameraSettings, description="Likewise.")
 
     @model_validator(mode="after")
-    def _names_its_own_toys(self) -> Self:
-        if self.toys and not self.table:
-            raise ValueError("toys need a table; remove them or set `table: true`")
-        earlier: list[str] = []
-        for colour, toy in self.toys.items():
-            if not toy.colours and colour not in HUES:
-                fix = suggest(colour, HUES, "give the toy its `colours`")
-                raise ValueError(f"'{colour}' is not a listed colour; {fix}")
-            if colour == "it" or not colour.isidentifier():
-                raise ValueError(f"'{colour}' cannot name a toy; use letters, digits and _")
-            if toy.on and toy.on not in earlier:
-                raise ValueError(f"{colour} stands on {toy.on}; list {toy.on} before it in toys")
-            earlier.append(colour)
-        if self.goal and self.goal not in self.toys:
-            raise ValueError(f"the goal is {self.goal}; add it to toys")
-        for event in self.events:
-            name = event.move or event.remove
-            if name and name != "it" and name not in self.toys:
-                raise ValueError(f"the event at {event.at_s:g} s names {name}; add it to toys")
+    def _fits_together(self) -> Self:
+        raise_faults([*self._misnamed(), *self._overlapping()])
         return self
 
-    @model_validator(mode="after")
-    def _keeps_its_toys_apart(self) -> Self:
+    def _misnamed(self) -> Iterator[tuple[Steps, str]]:
+        if self.toys and not self.table:
+            yield ("table",), "toys need a table; remove them or set `table: true`"
+        mentions: list[tuple[Steps, str | None]] = [(("goal",), self.goal)]
+        names = list(self.toys)
+        for index, (name, toy) in enumerate(self.toys.items()):
+            if not toy.colours and name not in HUES:
+                fix = suggest(name, HUES, "give the toy its `colours`")
+                yield ("toys", name), f"'{name}' is not a listed colour; {fix}"
+            elif name == "it" or not name.isidentifier():
+                yield ("toys", name), f"'{name}' cannot name a toy; use letters, digits and _"
+            if toy.on in names[index:]:
+                yield ("toys", name, "on"), f"{name} stands on {toy.on}; list {toy.on} before it"
+            mentions.append((("toys", name, "on"), toy.on))
+        for index, event in enumerate(self.events):
+            named = {"move": event.move, "remove": event.remove}
+            mentions += [(("events", index, key), n) for key, n in named.items() if n != "it"]
+        for path, meant in mentions:
+            if meant and meant not in self.toys:
+                yield path, f"no toy is called '{meant}'; {suggest(meant, names, 'add it to toys')}"
+
+    def _overlapping(self) -> Iterator[tuple[Steps, str]]:
         solids = [
             (name, toy.at, min(toy.size) if isinstance(toy.size, tuple) else toy.size or SMALLEST)
             for name, toy in self.toys.items()
@@ -170,10 +175,8 @@ class Scene(Strict):
         ]
         for (one, here, width), (other, there, breadth) in combinations(solids, 2):
             if math.dist(here, there) < (width + breadth) / 2 - 1e-6:  # they may touch
-                raise ValueError(
-                    f"{other} is inside {one}; move it, or stack it with `on: {one}` and no `at`"
-                )
-        return self
+                fix = f"move it, or stack it with `on: {one}` and no `at`"
+                yield ("toys", other, "at"), f"{other} is inside {one}; {fix}"
 
 
 def load_scene(name_or_path: str | Path) -> Scene:

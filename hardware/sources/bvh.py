@@ -11,7 +11,14 @@ import numpy as np
 
 from ontogeny.hardware.interface import Array
 from ontogeny.hardware.sources.joints import match_joints, needed_joints
-from ontogeny.hardware.sources.motion import Motion, clock, read_lines, refuse
+from ontogeny.hardware.sources.motion import (
+    MAX_SECONDS,
+    Motion,
+    check_count,
+    clock,
+    read_lines,
+    refuse,
+)
 
 MAX_JOINTS = 2000
 _CHANNELS = {axis + kind for axis in "xyz" for kind in ("position", "rotation")}
@@ -52,13 +59,17 @@ def _hierarchy(path: Path, lines: list[str]) -> list[_Joint]:
             if keyword in ("ROOT", "JOINT", "END"):
                 joints.append(_Joint(" ".join(rest), opened[-1] if opened else None))
                 if len(joints) > MAX_JOINTS:
-                    raise refuse(path, f"more than {MAX_JOINTS} joints", number)
+                    raise refuse(
+                        path, f"more than {MAX_JOINTS:,} joints; export one skeleton", number
+                    )
             elif keyword == "{" and joints:
                 opened.append(len(joints) - 1)
             elif keyword == "}" and opened:
                 opened.pop()
             elif keyword == "OFFSET" and opened:
                 joints[opened[-1]].offset = _numbers(path, number, rest, 3)
+                if not np.isfinite(joints[opened[-1]].offset).all():
+                    raise refuse(path, "an OFFSET must be three finite numbers", number)
             elif keyword == "CHANNELS" and opened:
                 names = [name.lower() for name in rest[1:]]
                 if rest[:1] != [str(len(names))] or not _CHANNELS.issuperset(names):
@@ -86,13 +97,14 @@ def _frames(path: Path, lines: list[str], start: int, columns: int) -> tuple[flo
             raise refuse(path, f"expected '{label}:' here", number)
         header += _numbers(path, number, value.split(), 1)
     (count, period), rows = header, rows[2:]
-    if period <= 0:
-        raise refuse(path, "Frame Time must be above zero", number)
+    check_count(path, len(rows))
+    if not 0 < period < MAX_SECONDS:
+        raise refuse(path, "Frame Time must be above zero, and in seconds", number)
     # Exporters are often out by one in the count; more than that, and the file was cut short.
     if not rows or len(rows) < count - 1:
         raise refuse(path, f"it announces {count:g} frames but holds {len(rows)}; is it cut short?")
-    values = [np.array(_numbers(path, number, line.split(), columns)) for number, line in rows]
-    return period, np.array(values)
+    frames = (_numbers(path, number, line.split(), columns) for number, line in rows)
+    return period, np.fromiter(frames, np.dtype((float, (columns,))))
 
 
 def _numbers(path: Path, line: int, words: list[str], count: int) -> list[float]:
@@ -107,7 +119,7 @@ def _numbers(path: Path, line: int, words: list[str], count: int) -> list[float]
 def _places(joints: list[_Joint], values: Array, wanted: set[int]) -> dict[int, Array]:
     for index in reversed(range(len(joints))):
         if index in wanted and (parent := joints[index].parent) is not None:
-            wanted = wanted | {parent}
+            wanted.add(parent)
     values = np.where(np.isfinite(values), values, np.nan)
     places: dict[int, Array] = {}
     turns: dict[int, Array] = {}

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +13,14 @@ import numpy as np
 from ontogeny.hardware.documents import BadInput, Problem
 from ontogeny.hardware.interface import Array
 
-MAX_BYTES = 1_000_000_000
+MAX_BYTES = 250_000_000
 MAX_SECONDS = 4 * 3600
-MAX_FRAMES = 2_000_000
+MAX_FRAMES = 500_000
+FRAME_RATES = (0.3, 5000)
+"""[Hz] Outside these, a recording's times are in some other unit than seconds."""
 DEFAULT_FPS = 30.0
+_MAX_LINES = 2 * MAX_FRAMES + 20_000
+"""Room for a header, and for the blank line after each that a careless writer leaves."""
 
 
 @dataclass(frozen=True)
@@ -38,26 +45,46 @@ def refuse(path: Path, message: str, line: int | None = None) -> BadInput:
 
 
 def read_lines(path: Path) -> list[str]:
-    if path.stat().st_size > MAX_BYTES:
-        raise refuse(path, f"larger than {MAX_BYTES // 10**6} MB; cut it into shorter clips")
+    check_size(path, path.stat().st_size)
+    with as_text(path), path.open(encoding="utf-8-sig") as file:
+        lines = list(itertools.islice(file, _MAX_LINES + 1))
+    if len(lines) > _MAX_LINES:
+        check_count(path, len(lines))
+    return lines
+
+
+@contextmanager
+def as_text(path: Path) -> Iterator[None]:
     try:
-        return path.read_text(encoding="utf-8-sig").split("\n")
+        yield
     except UnicodeDecodeError:
         raise refuse(path, "not UTF-8 text; save it again as UTF-8") from None
+
+
+def check_size(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise refuse(path, f"larger than {MAX_BYTES // 10**6} MB; cut it into shorter clips")
+
+
+def check_count(path: Path, frames: int) -> None:
+    if frames > MAX_FRAMES:
+        raise refuse(path, f"more than {MAX_FRAMES:,} frames; cut it into shorter clips")
 
 
 def clock(path: Path, times: Array, lines: list[int] | None = None) -> Array:
     """Check a recording's times [s], and start them at zero."""
     if not len(times):
         raise refuse(path, "it holds no frames")
-    if len(times) > MAX_FRAMES:
-        raise refuse(path, f"more than {MAX_FRAMES} frames; cut it into shorter clips")
     wrong = ~np.isfinite(times)
-    wrong[1:] |= np.diff(times) <= 0
+    wrong[1:] |= times[1:] <= times[:-1]
     if wrong.any():
         line = lines[int(wrong.argmax())] if lines else None
         fault = "is no later than the last" if np.isfinite(times[wrong][0]) else "is missing"
         raise refuse(path, f"this frame's time {fault}; times must increase", line)
-    if times[-1] - times[0] > MAX_SECONDS:
-        raise refuse(path, f"longer than {MAX_SECONDS // 3600} hours; are its times in seconds?")
+    unit = "give its times in seconds, or in a CSV name their unit, as in time_ms"
+    if times[-1] > times[0] + MAX_SECONDS:
+        raise refuse(path, f"longer than {MAX_SECONDS // 3600} hours; cut it, or {unit}")
+    step = float(np.median(np.diff(times))) if len(times) > 1 else 1.0
+    if not FRAME_RATES[0] <= 1 / step <= FRAME_RATES[1]:
+        raise refuse(path, f"its frames are {step:.3g} s apart; {unit}")
     return times - times[0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import lzma
 import re
 import zipfile
 import zlib
@@ -14,9 +15,18 @@ from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationErro
 
 from ontogeny.hardware.interface import Array
 from ontogeny.hardware.sources.joints import STANDARD, match_joints, needed_joints
-from ontogeny.hardware.sources.motion import DEFAULT_FPS, MAX_BYTES, Motion, clock, refuse
+from ontogeny.hardware.sources.motion import (
+    DEFAULT_FPS,
+    Motion,
+    as_text,
+    check_count,
+    check_size,
+    clock,
+    refuse,
+)
 
 LEAST_CONFIDENCE = 0.15
+MAX_KEYPOINTS = 1000
 MAX_PEOPLE = 8
 """The largest in each frame are kept."""
 
@@ -30,6 +40,16 @@ _LAYOUTS = {
     18: _COCO_18,
     33: (12, 14, 16, 24, 11, 13, 15, 23, 0),
 }
+
+_DAMAGED = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    OSError,
+    RuntimeError,
+    EOFError,
+    ValueError,
+)
 
 
 class _Person(BaseModel):
@@ -81,8 +101,8 @@ def _files(path: Path) -> Iterator[tuple[Path, bytes]]:
     def check(sizes: list[int]) -> None:
         if not sizes:
             raise refuse(path, "it holds no OpenPose .json files")
-        if sum(sizes) > MAX_BYTES:
-            raise refuse(path, f"more than {MAX_BYTES // 10**6} MB; cut it into shorter clips")
+        check_count(path, len(sizes))
+        check_size(path, sum(sizes))
 
     if path.is_dir() or path.suffix.lower() != ".zip":
         files = [f for f in sorted(path.iterdir()) if wanted(f.name)] if path.is_dir() else [path]
@@ -94,17 +114,17 @@ def _files(path: Path) -> Iterator[tuple[Path, bytes]]:
             members = [member for member in archive.infolist() if wanted(member.filename)]
             check([member.file_size for member in members])
             yield from ((path / m.filename.lstrip("/"), archive.read(m)) for m in members)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+    except _DAMAGED as error:
         raise refuse(path, f"cannot unpack it: {error}") from None
 
 
 def _parse(name: Path, data: bytes) -> list[_Frame]:
-    try:
+    with as_text(name):
         text = data.decode("utf-8-sig")
+    check_count(name, text.count('"people"'))
+    try:
         many = text.lstrip().startswith("[")
         return _MANY.validate_json(text) if many else [_ONE.validate_json(text)]
-    except UnicodeDecodeError:
-        raise refuse(name, "not UTF-8 text; save it again as UTF-8") from None
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
@@ -115,8 +135,9 @@ def _parse(name: Path, data: bytes) -> list[_Frame]:
 def _people(name: Path, frame: _Frame) -> list[Array]:
     people = []
     for person in frame.people:
-        if len(person.points) % 3 or len(person.points) > 3000:
-            raise refuse(name, "pose_keypoints_2d must hold x, y and confidence for each keypoint")
+        if len(person.points) % 3 or len(person.points) > 3 * MAX_KEYPOINTS:
+            each = f"each of up to {MAX_KEYPOINTS:,} keypoints"
+            raise refuse(name, f"pose_keypoints_2d must hold x, y and confidence for {each}")
         values = np.array(person.points, dtype=float).reshape(-1, 3)
         seen = (values[:, 2] >= LEAST_CONFIDENCE) & np.isfinite(values).all(axis=1)
         if seen.any():

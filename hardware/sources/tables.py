@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-import csv
 import itertools
-import math
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from ontogeny.hardware.interface import Array
+from ontogeny.hardware.sources.cells import Table, read_table
 from ontogeny.hardware.sources.joints import match_joints, needed_joints
-from ontogeny.hardware.sources.motion import DEFAULT_FPS, Motion, clock, read_lines, refuse
+from ontogeny.hardware.sources.motion import DEFAULT_FPS, Motion, check_count, clock, refuse
 
 LEAST_CONFIDENCE = 0.3
-_HEADER_WITHIN = 50
-_BLANK = {"", "na", "n/a", "#n/a", "null", "none", "-"}
 _FIELD = "x|y|z|c|v|conf|confidence|score|likelihood|visibility"
 _UNIT = r"(?:\s*[(\[].*[)\]])?"
 _COLUMNS = [
@@ -26,129 +22,127 @@ _COLUMNS = [
     re.compile(rf"(?P<field>{_FIELD})[\s_.:-]+(?P<joint>.+?){_UNIT}", re.IGNORECASE),
     re.compile(rf"(?P<joint>.*[a-z0-9])(?P<field>[XYZ]){_UNIT}"),
 ]
-
-
-@dataclass(frozen=True)
-class _Table:
-    path: Path
-    separator: str
-    header: list[str]
-    rows: list[tuple[int, list[str]]]
-    """The line number and cells of each row under the header that is not empty."""
-
-    @property
-    def lines(self) -> list[int]:
-        return [line for line, _ in self.rows]
-
-    def numbers(self, columns: list[int]) -> Array:
-        return np.array(
-            [[self._number(line, row, column) for column in columns] for line, row in self.rows]
-        ).reshape(len(self.rows), len(columns))
-
-    def _number(self, line: int, row: list[str], column: int) -> float:
-        cell = row[column].strip().replace("\N{MINUS SIGN}", "-") if column < len(row) else ""
-        if cell.lower() in _BLANK:
-            return math.nan
-        try:
-            number = float(cell if self.separator == "," else cell.replace(",", "."))
-        except ValueError:
-            message = f"'{cell[:40]}' in column {column + 1} is not a number; write it like 1234.5"
-            raise refuse(self.path, message, line) from None
-        return number if math.isfinite(number) else math.nan
+_PER_SECOND = {
+    **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1.0),
+    **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1e3),
+    **dict.fromkeys(("us", "\N{GREEK SMALL LETTER MU}s", "usec", "microseconds"), 1e6),
+    **dict.fromkeys(("ns", "nanoseconds"), 1e9),
+}
+_TIME = re.compile(rf"(?:t|time|timestamp|(?=\w*seconds))(?:in)?({'|'.join(_PER_SECOND)})")
 
 
 def read_trc(path: Path, given: Mapping[str, str], side: str = "right") -> Motion:
     """Read the tab-separated marker format of Motion Analysis, OpenSim, Pose2Sim and OpenCap."""
-    table = _read(
+    table = read_table(
         path,
-        lambda cells: len(cells) > 2 and cells[0].lower().replace(" ", "") == "frame#",
+        lambda row, _: row if row[2:] and row[0].lower().replace(" ", "") == "frame#" else None,
         "no tab-separated row that starts with 'Frame#'; this is not a TRC file",
     )
-    names = [cell for cell in table.header[2:] if cell]
+    starts = [column for column, name in enumerate(table.header) if name and column > 1]
+    names = [table.header[column] for column in starts]
+    if any(column % 3 != 2 for column in starts):  # Not every writer spaces the names out.
+        starts = [2 + 3 * index for index in range(len(names))]
     found = match_joints(path, names, given, needed_joints(side, 3))
-    if table.rows and any(cell.strip().upper() == "X1" for cell in table.rows[0][1]):
-        del table.rows[0]
-    times = clock(path, table.numbers([1])[:, 0], table.lines)
-    joints = {}
-    for name, index in found.items():
-        points = table.numbers([2 + 3 * index + axis for axis in range(3)])
-        joints[name] = _without_zeros(points)[:, None]
-    return Motion(times, joints)
+    table.skip_row(lambda row: any(re.fullmatch(r"\s*[xX]\d*\s*", cell) for cell in row))
+    lines = [line for line, _ in table.rows()]
+    check_count(path, len(lines))
+    times = clock(path, table.numbers([1])[:, 0], lines)
+    columns = {name: [starts[index] + axis for axis in range(3)] for name, index in found.items()}
+    return Motion(times, _points(table, columns, zero_is_lost=True))
 
 
 def read_csv(
     path: Path, given: Mapping[str, str], side: str = "right", fps: float | None = None
 ) -> Motion:
     """Read a row a frame, with columns such as `time, right_wrist_x, right_wrist_y`."""
-    table = _read(
+    table = read_table(
         path,
-        lambda cells: len(_joint_columns(cells)) >= 2,
+        _keypoint_header,
         "no header with joint columns; name them like time,right_wrist_x,right_wrist_y",
     )
     columns = _joint_columns(table.header)
     names = list(columns)
     axes = "xyz" if any("z" in fields for fields in columns.values()) else "xy"
     found = match_joints(path, names, given, needed_joints(side, len(axes)))
-    if table.rows and not re.search(r"\d", "".join(table.rows[0][1])):
-        del table.rows[0]  # a row of units
-    width = max(max(fields.values()) for fields in columns.values()) + 1
-    for line, row in table.rows:
-        if len(row) < width or any(cell.strip() for cell in row[len(table.header) :]):
-            message = f"{len(row)} cells under {len(table.header)} headings"
-            raise refuse(path, message + "; leave a cell empty for a joint not seen", line)
-    joints = {}
-    for name, index in found.items():
-        fields = columns[names[index]]
+    units = table.skip_row(lambda row: not re.search(r"\d", "".join(row)))
+    lines = _whole_rows(table, max(max(each) for f in columns.values() for each in f.values()) + 1)
+    used = {joint: columns[names[index]] for joint, index in found.items()}
+    for joint, fields in used.items():
+        name = names[found[joint]]
         if axes[-1] not in fields:
-            raise refuse(path, f"{names[index]} has no z column, though other joints have")
-        points = table.numbers([fields[axis] for axis in axes])
-        if "c" in fields:
-            points[table.numbers([fields["c"]])[:, 0] < LEAST_CONFIDENCE] = np.nan
-        joints[name] = (_without_zeros(points) if axes == "xy" else points)[:, None]
-    headings = [re.sub(r"[^a-z]", "", cell.lower()) for cell in table.header]
-    for column, heading in enumerate(headings):
-        if unit := re.fullmatch(r"(?:t|time|timestamp|seconds)(s|sec|secs|seconds|ms)?", heading):
-            seconds = table.numbers([column])[:, 0] / (1000 if unit[1] == "ms" else 1)
-            return Motion(clock(path, seconds, table.lines), joints)
-    counter = [n for n, heading in enumerate(headings) if heading.startswith("frame")][:1]
-    frames = table.numbers(counter)[:, 0] if counter else np.arange(float(len(table.rows)))
-    times = clock(path, frames / (fps or DEFAULT_FPS), table.lines)
+            raise refuse(path, f"{name} has no z column, though other joints have")
+        if any(fields[axis][1:] for axis in axes):
+            raise refuse(path, f"{name} has its columns twice; keep those of one person")
+    places = {joint: [fields[axis][0] for axis in axes] for joint, fields in used.items()}
+    joints = _points(table, places, zero_is_lost=axes == "xy")
+    if rated := {joint: fields["c"][0] for joint, fields in used.items() if "c" in fields}:
+        for joint, confidence in zip(rated, table.numbers([*rated.values()]).T, strict=True):
+            joints[joint][confidence < LEAST_CONFIDENCE] = np.nan
+    if (seconds := _seconds(table, units)) is not None:
+        return Motion(clock(path, seconds, lines), joints)
+    counter = [n for n, cell in enumerate(table.header) if _letters(cell).startswith("frame")][:1]
+    frames = table.numbers(counter)[:, 0] if counter else np.arange(float(len(lines)))
+    times = clock(path, frames / (fps or DEFAULT_FPS), lines)
     return Motion(times, joints, None if fps else DEFAULT_FPS)
 
 
-def _read(path: Path, is_header: Callable[[list[str]], bool], otherwise: str) -> _Table:
-    lines = read_lines(path)
-    try:
-        for start, separator in itertools.product(range(min(len(lines), _HEADER_WITHIN)), "\t;,|"):
-            header = [
-                cell.strip() for cell in next(csv.reader([lines[start]], delimiter=separator))
-            ]
-            if is_header(header):
-                reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True)
-                rows = [
-                    (start + 1 + reader.line_num, row)
-                    for row in reader
-                    if any(cell.strip() for cell in row) and not row[0].startswith("# ")
-                ]
-                return _Table(path, separator, header, rows)
-    except csv.Error as error:
-        raise refuse(path, f"not a table: {error}") from None
-    raise refuse(path, otherwise)
+def _keypoint_header(row: list[str], above: list[str]) -> list[str] | None:
+    """A header is one row, or joints' names over a row of x and y, as DeepLabCut writes it."""
+    if sum(cell.lower() == "x" for cell in row) >= 2:
+        names = itertools.accumulate([*above, *[""] * len(row)], lambda left, name: name or left)
+        row = [
+            f"{name}_{cell}" if re.fullmatch(_FIELD, cell.lower()) else cell or name
+            for name, cell in zip(names, row, strict=False)
+        ]
+    return row if len(_joint_columns(row)) >= 2 else None
 
 
-def _joint_columns(header: list[str]) -> dict[str, dict[str, int]]:
+def _joint_columns(header: list[str]) -> dict[str, dict[str, list[int]]]:
     """Return each joint's columns for x, y, and perhaps z and confidence (c)."""
-    joints: dict[str, dict[str, int]] = {}
+    joints: dict[str, dict[str, list[int]]] = {}
     for column, heading in enumerate(header):
         matches = (pattern.fullmatch(heading[:200]) for pattern in _COLUMNS)
         if match := next(filter(None, matches), None):
             field = match["field"].lower()
-            joints.setdefault(match["joint"], {}).setdefault(
-                field if field in ("x", "y", "z") else "c", column
-            )
+            fields = joints.setdefault(match["joint"], {})
+            fields.setdefault(field if field in ("x", "y", "z") else "c", []).append(column)
     return {name: fields for name, fields in joints.items() if "x" in fields and "y" in fields}
 
 
-def _without_zeros(points: Array) -> Array:
-    """Trackers write a point that they lost as all zeros."""
-    return np.where((points == 0).all(axis=-1, keepdims=True), np.nan, points)
+def _whole_rows(table: Table, least: int) -> list[int]:
+    """Return the line of each row, having checked that no cell can be under the wrong heading."""
+    lines, most = [], len(table.header)
+    for line, row in table.rows():
+        if len(row) > most and any(map(str.strip, row[most:])):
+            fix = "write decimals with a point, and give every column a heading"
+        elif len(row) < least:
+            fix = "leave a cell empty for a joint not seen"
+        else:
+            lines.append(line)
+            check_count(table.path, len(lines))
+            continue
+        raise refuse(table.path, f"{len(row)} cells under {most} headings; {fix}", line)
+    return lines
+
+
+def _points(table: Table, columns: dict[str, list[int]], zero_is_lost: bool) -> dict[str, Array]:
+    """A point that lacks a coordinate is unseen. Trackers write one that they lost as all zeros."""
+    values = table.numbers([column for each in columns.values() for column in each])
+    joints = {}
+    for joint, points in zip(columns, np.hsplit(values, len(columns)), strict=True):
+        lost = np.isnan(points).any(axis=1) | (zero_is_lost & (points == 0).all(axis=1))
+        joints[joint] = np.where(lost[:, None], np.nan, points)[:, None]
+    return joints
+
+
+def _seconds(table: Table, units: list[str]) -> Array | None:
+    """Return the column of times, if there is one. Its unit is in its heading, or under it."""
+    for column, heading in enumerate(table.header):
+        if named := _TIME.fullmatch(_letters(heading)):
+            unit = named[1] or _letters("".join(units[column : column + 1]))
+            return table.numbers([column])[:, 0] / _PER_SECOND.get(unit, 1.0)
+    return None
+
+
+def _letters(heading: str) -> str:
+    return re.sub(r"[\W\d_]", "", heading.casefold())

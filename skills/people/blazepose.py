@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import cv2
@@ -51,12 +56,27 @@ class Landmarks:
     """Where to look in the next frame."""
 
 
+@contextmanager
+def _without_greeting() -> Iterator[None]:
+    """Drop the INFO line that LiteRT's C++ prints, which none of its log levels turns off."""
+    with tempfile.TemporaryFile() as held, os.fdopen(os.dup(2), "wb") as terminal:
+        sys.stderr.flush()
+        os.dup2(held.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(terminal.fileno(), 2)
+            held.seek(0)
+            terminal.writelines(line for line in held if not line.startswith(b"INFO: "))
+
+
 class _Network:
     def __init__(self, model: bytes) -> None:
         from ai_edge_litert.interpreter import Interpreter
 
         self._interpreter = Interpreter(model_content=model, num_threads=1)
-        self._interpreter.allocate_tensors()
+        with _without_greeting():
+            self._interpreter.allocate_tensors()
         (entry,) = self._interpreter.get_input_details()
         self._input, self.size = entry["index"], int(entry["shape"][1])
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]

@@ -21,7 +21,7 @@ from ontogeny.behaviours.engine.blueprint import Blueprint, TreeFile
 from ontogeny.behaviours.engine.node import Node
 from ontogeny.behaviours.engine.ports import OutputPort, Slot
 from ontogeny.behaviours.engine.registry import ROBOT, Registry, shipped
-from ontogeny.hardware.documents import Problem
+from ontogeny.hardware.documents import BadInput, Problem
 from ontogeny.hardware.documents.located import plain
 
 
@@ -49,7 +49,10 @@ class Exporter:
         models = SubElement(root, "TreeNodesModel")
         models.extend([*self._models.values(), *map(self._tree_model, self._ids)])
         indent(root)
-        return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+        text = tostring(root, encoding="unicode")
+        if odd := re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", text):
+            raise BadInput(f"XML cannot hold {odd[0]!r}; take it out of names and descriptions")
+        return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
 
     def _element(self, blueprint: Blueprint) -> Element:
         children = [self._element(child) for child in blueprint.children]
