@@ -1,11 +1,15 @@
-"""`ontogeny console` and `ontogeny demo`."""
+"""`ontogeny console`, and the options with which other commands open one."""
 
+import signal
+import sys
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ontogeny.agent.cli.output import Json, progress, show
+from ontogeny.agent.cli.watching import Models
 
 Console = Annotated[bool, typer.Option("--console", help="Watch and teach in a web page.")]
 Port = Annotated[
@@ -16,17 +20,37 @@ NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the co
 
 
 def console(
-    run: Annotated[Path, typer.Argument()],
+    run: Annotated[
+        Path | None,
+        typer.Argument(help="[default: the newest run, a live one first; else wake the graduate]"),
+    ] = None,
     port: Port = 0,
     no_browser: NoBrowser = False,
+    models: Models = None,
     as_json: Json = False,
 ) -> None:
     """Watch and teach a run in a web page, whether it is live or finished."""
-    from ontogeny.agent.console.launch import Options, listen
+    from ontogeny.agent.console.launch import Options, listening
+    from ontogeny.agent.runs.brains import newest_runs
+    from ontogeny.agent.runs.locks import is_live
+    from ontogeny.agent.runs.manifest import read_manifest
 
-    listener, address = listen(run, port)
-    progress(f"Console: {address.link}")
-    show({"url": address.url, "token": address.token, "link": address.link}, "", as_json)
-    from ontogeny.agent.console.server import serve
+    run = run or max(newest_runs(), key=is_live, default=None)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        if run is None:
+            from ontogeny.agent.cli.graduate import graduate_awake
 
-    serve(run, listener, address, Options(port, not no_browser))
+            progress("There is no run here yet, so the shipped robot wakes. Ctrl-C ends it.")
+            run = stack.enter_context(graduate_awake())
+        else:
+            read_manifest(run)
+            state = "is live; Ctrl-C leaves it running" if is_live(run) else "is not running"
+            progress(f"{run} {state}.")
+        listener, address = stack.enter_context(listening(run, port))
+        progress(f"Console: {address.link}")
+        show(address.written() | {"run": str(run), "live": is_live(run)}, "", as_json)
+        sys.stdout.flush()
+        from ontogeny.agent.console.server import serve
+
+        serve(run.absolute(), listener, address, Options(port, not no_browser, models))

@@ -12,6 +12,7 @@ from ontogeny.agent.cli import (
     authoring,
     bodies,
     console,
+    demo,
     evaluate,
     imitate,
     log,
@@ -47,6 +48,7 @@ app.command()(stages.demote)
 app.command()(evaluate.evaluate)
 app.command()(play.play)
 app.command()(console.console)
+app.command()(demo.demo)
 app.command()(imitate.imitate)
 app.command()(tasks.watch)
 app.command()(tasks.brain)

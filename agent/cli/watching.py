@@ -61,27 +61,21 @@ LibraryFolder = Annotated[Path, _option("The folder of gestures.", "DIR")]
 def watching_from(options: dict[str, Any], flat: bool = False) -> Watching:
     """Make sense of a command's parameters, which bear the names of the options above."""
     from ontogeny.agent.teaching.demonstrator import Watching
+    from ontogeny.agent.teaching.particulars import joint_names, sides
     from ontogeny.hardware.documents import BadInput
 
-    mapping = options["mapping"]
-    arm: Any = options["arm"] or ("left" if mapping == "mirror" else "right")
+    arm, mirror = sides(options["arm"], options["mapping"])
     for name in ("start", "end", "fps"):
         if not math.isfinite(options[name] or 0):
             raise BadInput(f"--{name} takes a number")
     if options["end"] is not None and options["end"] <= options["start"]:
         raise BadInput("--end must be later than --start")
-    joints = {}
-    for text in options["joints"] or []:
-        joint, equals, name = text.partition("=")
-        if not equals:
-            raise BadInput(f"--joint {text}: write JOINT=NAME, such as right_elbow=Bone12")
-        joints[joint.strip().lower()] = name.strip()
     plain = ("source", "tracker", "depth", "person", "models", "background", "fps", "start", "end")
     return Watching(
         arm=arm,
-        mirror=mapping == "mirror" if mapping else arm == "left",
+        mirror=mirror,
         flat=flat,
-        joints=joints,
+        joints=joint_names(options["joints"] or []),
         skin=_patch(options["skin"]) if options["skin"] else None,
         **{name: options[name] for name in plain},
     )

@@ -1,12 +1,16 @@
 """Where a run's console is, and the token that opens it."""
 
+import json
 import os
-import secrets
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
 LOOPBACK = "127.0.0.1"
-TOKEN = "console.token"
+ADDRESS, _LOCK = "console.json", "console.lock"
 
 
 @dataclass(frozen=True)
@@ -22,10 +26,22 @@ class Address:
     def link(self) -> str:
         return f"{self.url}/?token={self.token}"
 
+    def written(self) -> dict[str, str]:
+        return {"url": self.url, "token": self.token, "link": self.link}
 
-def token_of(run: Path) -> str:
-    path = run / TOKEN
-    if not path.exists():
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-            file.write(secrets.token_urlsafe(24).encode())
-    return path.read_text(encoding="ascii")
+
+@contextmanager
+def published(address: Address, run: Path) -> Iterator[None]:
+    """Leave the address in the run for its owner's scripts, unless another console has.
+
+    A token is never read from there: a run that someone else made would come with theirs.
+    """
+    with ExitStack() as stack:
+        with suppress(OSError):  # a lock's Timeout, or a run that can only be read
+            stack.enter_context(FileLock(run / _LOCK, timeout=0, thread_local=False))
+            (path := run / ADDRESS).unlink(missing_ok=True)
+            handle = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+            stack.callback(path.unlink, missing_ok=True)
+            with os.fdopen(handle, "w", encoding="utf-8") as file:
+                json.dump(address.written(), file)
+        yield

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import cookie_parser
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 COOKIE = "ontogeny"
@@ -22,6 +22,11 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cross-Origin-Opener-Policy": "same-origin",
 }
+_PAGE = (
+    "<!doctype html><meta name=color-scheme content='light dark'><title>Ontogeny</title>"
+    "<body style='font: 1.1rem/1.5 system-ui; max-width: 34rem; margin: 20vh auto'>"
+    "<h1>Ontogeny</h1><p>Sorry, {}."
+)
 
 
 class Guard:
@@ -55,22 +60,19 @@ class Guard:
 
         if (scope["path"] + "/").startswith(self._room + "/"):
             scope = {**scope, "root_path": self._room}
-        answer = self._answer(scope)
-        if answer and scope["type"] == "websocket":
-            await send({"type": "websocket.close", "code": 1008})
-        else:
-            await (answer or self.app)(scope, receive, stamped)
+        await (self._answer(scope) or self.app)(scope, receive, stamped)
 
-    def _answer(self, scope: Scope) -> Response | None:
+    def _answer(self, scope: Scope) -> ASGIApp | None:
         """Return what is said in place of the application, if anything."""
         headers = Headers(scope=scope)
         host, own = headers.get("host", ""), f"http://{headers.get('host')}"
         if not _LOCAL.fullmatch(host):
-            return refusal(403, "the console answers only as 127.0.0.1 or localhost")
+            return refuse(403, "the console answers only as 127.0.0.1 or localhost")
         if headers.get("origin", own).lower() != own.lower():
-            return refusal(403, "another site's page may not use the console")
+            return refuse(403, "another site's page may not use the console")
         offered = parse_qs(scope["query_string"].decode("latin-1")).get("token")
-        if offered and scope["path"] == "/" and self._redeem(offered[0]):
+        at_the_door = (scope.get("method"), scope["path"]) == ("GET", "/")
+        if offered and at_the_door and self._redeem(offered[0]):
             welcome = RedirectResponse(self._room + "/", 303, {"Cache-Control": "no-store"})
             welcome.set_cookie(COOKIE, self._cookie, path=self._room + "/", httponly=True)
             return welcome
@@ -80,10 +82,10 @@ class Guard:
         cookie = cookie_parser(headers.get("cookie", "")).get(COOKIE, "")
         if scope.get("root_path") == self._room and _same(cookie, self._cookie):
             return None
-        return refusal(
+        return refuse(
             401,
-            "this needs the run's token: open the whole address that was printed, or send "
-            "'Authorization: Bearer TOKEN'",
+            "this needs the console's token: open the whole address that it printed when it "
+            "started, or from a script send 'Authorization: Bearer TOKEN'",
             {"WWW-Authenticate": "Bearer"},
         )
 
@@ -98,8 +100,16 @@ class Guard:
         return hmac.new(self._token.encode(), use.encode(), "sha256").hexdigest()
 
 
-def refusal(status: int, why: str, headers: dict[str, str] | None = None) -> Response:
-    return JSONResponse({"error": why}, status, headers)
+def refuse(status: int, why: str, headers: dict[str, str] | None = None) -> ASGIApp:
+    async def refusal(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            await send({"type": "websocket.close", "code": 1008})
+        elif "text/html" in Headers(scope=scope).get("accept", ""):
+            await HTMLResponse(_PAGE.format(why), status, headers)(scope, receive, send)
+        else:
+            await JSONResponse({"error": why}, status, headers)(scope, receive, send)
+
+    return refusal
 
 
 def _same(offered: str, secret: str) -> bool:

@@ -4,6 +4,9 @@ import multiprocessing
 import os
 import signal
 import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 
 def follow_parent() -> None:
@@ -17,3 +20,16 @@ def follow_parent() -> None:
         os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+class Parting:
+    """Hears the parent close its end of a pipe. Until `then` is set, that ends this process."""
+
+    def __init__(self, pipe: Any) -> None:
+        self.then: Callable[[], None] = lambda: os._exit(0)
+        threading.Thread(target=self._listen, args=(pipe,), daemon=True).start()
+
+    def _listen(self, pipe: Any) -> None:
+        with suppress(EOFError, OSError):
+            pipe.recv_bytes()
+        self.then()

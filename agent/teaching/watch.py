@@ -55,14 +55,18 @@ class Lesson:
             lines.append(f"Distances are shrunk to {self.scale:.0%}, to fit the robot's reach.")
         return lines
 
-    def save(self, files: Mapping[str, Path]) -> None:
+    def looks_and_scene(self) -> tuple[dict[str, Any], dict[str, Any]]:
         looks = self.showings[0].demonstration.looks
         looks = {name: looks[name] for name in self.task.objects if name in looks}
         toys = stand_ins(self.task.objects, looks)
+        return described(looks, toys), stand_in_scene(self.task, toys, self.area)
+
+    def save(self, files: Mapping[str, Path]) -> None:
+        looks, scene = self.looks_and_scene()
         texts = {
             "looks": "# How the objects look, and the plain toy that stands in for each.\n"
-            + dump(described(looks, toys)),
-            "scene": dump(stand_in_scene(self.task, toys, self.area)),
+            + dump(looks),
+            "scene": dump(scene),
             "tree": written(self.task, files["looks"].name, self.viewpoints()),
         }
         for kind, text in texts.items():
