@@ -20,6 +20,7 @@ from ontogeny.skills.maps.first_guess import Anatomy
 from ontogeny.skills.maps.model import BodyModel
 from ontogeny.skills.maps.near_space import Glimpse, NearSpace, Thing
 from ontogeny.skills.maps.sightings import MARKERS
+from ontogeny.skills.people.gesture import Gesture
 from ontogeny.skills.people.pose import ArmPose
 from ontogeny.skills.tasks.events import Demonstration
 from ontogeny.skills.vision.blobs import Blob, Palette
@@ -87,12 +88,40 @@ class Mind:
         self.situation = Situation()
         self.shown_arm: ArmPose | None = None
         """The arm to imitate, as seen at this tick."""
+        self.taught: dict[str, Gesture] = {}
+        """Gestures shown during this run, which go before any of the same name in a library."""
         self.has_news = False
         """Whether it has noted sightings that it has not yet learned from."""
         self._palette = Palette(spec.hues)
         self._clearance: tuple[BodyModel, Clearance] | None = None
         self.observation: Observation
         self.methods = Methods(self)
+
+    @property
+    def learning(self) -> LearningSettings:
+        """The settings, with `head` and `arm` off where a frozen skill needs them so."""
+        asked, model = self._learning, self.brain.model
+        if not asked.frozen:
+            return asked
+        idle = self._practising in asked.frozen
+        arm = not (idle or {"exploration", "reach"} & {*asked.frozen})
+        # The arm's map runs from pixel to joint, so to hold it still is to hold the eyes too.
+        head = not (idle or "foveation" in asked.frozen or (not arm and model and model.hand))
+        return asked.model_copy(update={"head": asked.head and head, "arm": asked.arm and arm})
+
+    @learning.setter
+    def learning(self, settings: LearningSettings) -> None:
+        self._learning, self._practising = settings, ""
+
+    def practise(self, stage: str) -> None:
+        """Begin a trial of a stage. In those of a frozen one, nothing at all is learned."""
+        self._practising = stage
+        if self._learning.frozen and not (self.learning.head or self.learning.arm):
+            self.has_news = False
+
+    def learns(self, skill: str) -> bool:
+        """Tell a learner that is no part of the body's model whether it may learn now."""
+        return self._learning.arm and not {skill, self._practising} & {*self._learning.frozen}
 
     @property
     def anatomy(self) -> Anatomy:

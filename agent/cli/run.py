@@ -33,6 +33,17 @@ def run(
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the run in --out, or else the newest.")
     ] = False,
+    source: Annotated[
+        str | None,
+        typer.Option(
+            "--from",
+            metavar="RUN[:STAGE]",
+            help="Begin where RUN stands, or stood on passing STAGE.",
+        ),
+    ] = None,
+    freeze: Annotated[
+        list[str] | None, typer.Option(metavar="SKILL", help="Stop this skill's learning.")
+    ] = None,
     changes: Set = None,
     plugins: Plugins = None,
     films: Films = True,
@@ -51,7 +62,17 @@ def run(
     from ontogeny.behaviours.engine.registry import Registry
     from ontogeny.hardware.documents import assignments
 
-    asked = Enrolment(curriculum, body, seed, out, until, assignments(changes), plugins or [])
+    asked = Enrolment(
+        curriculum,
+        body,
+        seed,
+        out,
+        until,
+        assignments(changes),
+        plugins or [],
+        source,
+        freeze or [],
+    )
     registry = Registry(asked.plugins)
     interrupted: BaseException | None = None
     with stop_on_signals():

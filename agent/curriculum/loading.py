@@ -23,7 +23,7 @@ from ontogeny.hardware.documents.validation import validate
 from ontogeny.hardware.sim.scene import load_scene
 
 SHIPPED = "ontogeny.curricula"
-OWN_KEYS = ("stages", "review")
+OWN_KEYS = ("stages", "review", "mix")
 """`--set` keys that start with one of these change the curriculum rather than the settings."""
 
 
@@ -54,8 +54,8 @@ def load_curriculum(
     return curriculum.model_copy(update={"stages": stages})
 
 
-def _as_document(dotted: str, value: Any, place: Place) -> located.Mapping:
-    key, dot, rest = dotted.partition(".")
+def _as_document(path: str, value: Any, place: Place) -> located.Mapping:
+    key, dot, rest = path.partition(".")
     if dot:
         value = _as_document(rest, value, place)
     elif isinstance(value, dict):
@@ -123,8 +123,7 @@ class _Checker:
                 settings = MethodSettings()
                 with suppress(BadInput):  # Each key's own mistakes have been reported.
                     for layer in (self.data.get("settings"), own):
-                        pairs = _dotted(layer) if isinstance(layer, dict) else ()
-                        changes = {".".join(key): value for key, value in pairs}
+                        changes = dotted(layer) if isinstance(layer, dict) else {}
                         mine = {k: v for k, v in changes.items() if k.partition(".")[0] == role}
                         settings = override(settings, mine)
                     with self.collecting(*path, keys[0]):
@@ -237,7 +236,12 @@ class _Checker:
                 self.complain(message, "stages", name, "pass", criterion.name)
 
 
-def _dotted(settings: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]:
+def dotted(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Return nested changes as the pairs of `--set`."""
+    return {".".join(key): value for key, value in _dotted(changes)}
+
+
+def _dotted(settings: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]:
     for key, value in settings.items():
         if isinstance(value, dict):
             yield from (((key, *rest), item) for rest, item in _dotted(value))

@@ -194,6 +194,9 @@ class Curriculum(Strict):
     review: Annotated[Review, _written_as("{every: 12}, or {every: null} for no probes")] = Field(
         default=Review(), description="How passed stages are probed again."
     )
+    mix: bool = Field(
+        default=False, description="Take turns among all open stages, instead of one at a time."
+    )
     stages: Annotated[dict[str, Stage], BeforeValidator(_without_nulls)] = Field(
         min_length=1,
         max_length=MAX_STAGES,

@@ -124,11 +124,28 @@ class Progress:
             machine.add_model(model, initial=model.state)
 
     @classmethod
-    def begin(cls, curriculum: Curriculum, impossible: Mapping[str, str] = {}) -> "Progress":
-        """Start from birth. `impossible` says why, for each stage that the body cannot do."""
+    def begin(
+        cls,
+        curriculum: Curriculum,
+        impossible: Mapping[str, str] = {},
+        parent: "Progress | None" = None,
+    ) -> "Progress":
+        """Start from birth, or from where a fork's parent stood in the stages of the same names.
+
+        `impossible` says why, for each stage that the body cannot do.
+        """
         standings = {name: Standing() for name in curriculum.stages}
-        progress = cls(_Saved(curriculum=curriculum, standings=standings))
-        for name in progress.order:
+        saved = _Saved(curriculum=curriculum, standings=standings)
+        if parent:
+            saved.lessons, saved.last_review = parent._saved.lessons, parent._saved.last_review
+            for name in standings.keys() & parent.named("locked", "learning", "passed", "failed"):
+                saved.standings[name] = standing = parent.standings[name]
+                if parent.curriculum.stages[name].gate != curriculum.stages[name].gate:
+                    standing.shown, standing.doubts = [], []
+        progress = cls(saved)
+        for name in progress.named("failed"):
+            progress._extend(name, "given a new budget in a fork", "the fork")
+        for name in progress.named("locked"):
             lacking = [up for up in progress._ancestors[name] if up in impossible]
             if name in impossible:
                 progress._move(name, "skipped", impossible[name])
@@ -182,6 +199,8 @@ class Progress:
         if any(not self.standings[name].held for name in self.named("failed")):
             return None
         learning = self.named("learning")
+        if self.curriculum.mix:
+            learning.sort(key=lambda name: self.standings[name].last_tried)
         if watched and (every := self.curriculum.review.every):
             stalest = min(watched, key=lambda name: self.standings[name].last_tried)
             idle = self._saved.lessons - self.standings[stalest].last_tried

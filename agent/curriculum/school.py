@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING, Any
 from py_trees.common import Status
 
 from ontogeny.agent.curriculum.evidence import Trial
+from ontogeny.agent.curriculum.forks import first_progress
 from ontogeny.agent.curriculum.loading import OWN_KEYS, load_curriculum
 from ontogeny.agent.curriculum.model import Curriculum, Stage
+from ontogeny.agent.curriculum.pairing import prepare
 from ontogeny.agent.curriculum.progress import ACTIONS, Change, Progress, Turn
 from ontogeny.agent.runs.folder import Run
 from ontogeny.agent.runtime.agent import Agent
@@ -90,7 +92,8 @@ class School:
             if self.being:
                 self.being.restore(saved["being"])
         else:
-            self.progress = Progress.begin(self.plan.curriculum, self._impossible())
+            curriculum = self.plan.curriculum
+            self.progress = first_progress(run, curriculum, self.being, self._impossible())
         self.agent = Agent(self.being, run.log)
         self.agent.watchers.append(self._watch)
         self._noted: Counter[str] = Counter()
@@ -141,7 +144,8 @@ class School:
         if self.being:
             from ontogeny.agent.evaluation import examiner_for
 
-            self.being.apply(self.plan.settings(stage))
+            seed = self.run.manifest.seed
+            prepare(self.being, self.plan.settings(stage), seed, self.progress, turn)
             self.being.set_scene(load_scene(stage.scene) if stage.scene else None)
             if self.being.simulated:
                 self._examiner = examiner_for(turn.stage, self.being, self.registry.modules)

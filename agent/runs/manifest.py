@@ -4,7 +4,9 @@ import hashlib
 import json
 import os
 import platform
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -12,13 +14,14 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from ontogeny.agent.runs.durable import Damaged, replace, require_format
-from ontogeny.hardware.documents import BadInput, Disk
+from ontogeny.hardware.documents import BadInput, Disk, disk
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 Plugin = str | Path
-_INSTALLED = Path(__file__).parents[2]
-_SHIPPED_FOLDERS = ("curricula", "hardware", "scenes", "trees")
+INSTALLED = Path(__file__).parents[2]
+SHIPPED_FILE = "ontogeny:"
+_SHIPPED_FOLDERS = ("behaviours", "curricula", "hardware", "scenes", "trees")
 _LIBRARIES = ("ontogeny", "py_trees", "numpy", "scipy", "mujoco-core", "opencv-python-headless")
 
 
@@ -63,6 +66,7 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+@cache
 def versions() -> dict[str, str]:
     found = {"python": platform.python_version(), "system": platform.system()}
     return found | {"machine": platform.machine()} | {n: metadata.version(n) for n in _LIBRARIES}
@@ -88,40 +92,58 @@ def read_manifest(run: Path) -> Manifest:
         raise Damaged(path, error) from error
 
 
+@contextmanager
+def reading_from(source: Disk) -> Iterator[None]:
+    token = disk.set(source)
+    try:
+        yield
+    finally:
+        disk.reset(token)
+
+
+def identify(path: Path, directory: str) -> tuple[str, Path]:
+    """Return a file's name and its whole path.
+
+    A shipped file is named by its place in the package, so that any installation finds it.
+    """
+    whole = Path(os.path.normpath(Path(directory) / path))
+    if any(whole.is_relative_to(INSTALLED / folder) for folder in _SHIPPED_FOLDERS):
+        return f"{SHIPPED_FILE}{whole.relative_to(INSTALLED).as_posix()}", whole
+    return whole.as_posix(), whole
+
+
 class Copies(Disk):
     """The disk as a run sees it: a file is copied at its first reading, and never changes after."""
 
     def __init__(self, run: Path, manifest: Manifest, sealed: bool = False) -> None:
         """A `sealed` disk has only the copies, and the shipped files."""
         self._run, self._manifest, self._sealed = run, manifest, sealed
+        self._source = disk.get()
         self._contents: dict[str, bytes] = {}
 
     def is_file(self, path: Path) -> bool:
         name, original = self._identify(path)
         if name in self._manifest.files:
             return True
-        return (not self._sealed or name.startswith("ontogeny:")) and super().is_file(original)
+        reachable = not self._sealed or name.startswith(SHIPPED_FILE)
+        return reachable and self._source.is_file(original)
 
     def read(self, path: Path) -> bytes:
         name, original = self._identify(path)
         if name not in self._contents:
             known = name in self._manifest.files
             self._contents[name] = (
-                self._copied(name) if known else self._copy(name, super().read(original))
+                self._copied(name) if known else self._copy(name, self._source.read(original))
             )
         return self._contents[name]
 
     def kept(self, name: str, make: Callable[[], str]) -> str:
-        name = f"made/{name}"
-        known = name in self._manifest.files
-        return (self._copied(name) if known else self._copy(name, make().encode())).decode()
+        if (made := f"made/{name}") in self._manifest.files:
+            return self._copied(made).decode()
+        return self._copy(made, self._source.kept(name, make).encode()).decode()
 
     def _identify(self, path: Path) -> tuple[str, Path]:
-        """Name a shipped file by its place in the package, so that any installation finds it."""
-        original = Path(os.path.normpath(Path(self._manifest.directory) / path))
-        if any(original.is_relative_to(_INSTALLED / folder) for folder in _SHIPPED_FOLDERS):
-            return f"ontogeny:{original.relative_to(_INSTALLED).as_posix()}", original
-        return original.as_posix(), original
+        return identify(path, self._manifest.directory)
 
     def _place(self, name: str, digest: str) -> Path:
         return self._run / "files" / Path(f"{digest[:12]}-{name.rpartition('/')[2]}").name

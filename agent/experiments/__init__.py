@@ -1,0 +1,1 @@
+"""Experiments at scale: sweeps of seeds and conditions, and their statistics."""

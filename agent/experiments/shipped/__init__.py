@@ -1,0 +1,1 @@
+"""The sweeps that `ontogeny sweep NAME` finds."""
