@@ -15,6 +15,7 @@ from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.bodies.body import Body
 from ontogeny.hardware.interface import Array
+from ontogeny.hardware.makers.cameras import outline
 from ontogeny.hardware.makers.skeleton import Skeleton
 from ontogeny.hardware.makers.workspace import Arm
 from ontogeny.hardware.sim.scene import load_scene
@@ -43,7 +44,7 @@ def examine_simulated(body: Body, settings: Settings, seed: int, findings: Findi
         problems += unseen_markers(images, list(body.markers))
         for index, eye in enumerate(("left", "right")):
             view = robot.view(index)
-            local = view.local(np.column_stack([corners, np.zeros(4)]))
+            local = view.local(outline(body.play_area))
             pixels = view.pixels(local)
             if (local[:, 2] < 0).any() or (
                 (pixels < 0) | (pixels > [view.width, view.height])

@@ -1,5 +1,7 @@
 """Grasp: taking a toy under visual guidance, and holding it."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ontogeny.behaviours.engine.context import TICK_S
@@ -7,8 +9,8 @@ from ontogeny.behaviours.engine.leaf import Failure, Input, Steps
 from ontogeny.behaviours.leaves.moving import ARM_PACE, Eventually, above
 from ontogeny.behaviours.leaves.reaching import HOVER, HandLeaf
 from ontogeny.behaviours.mind import Held
-from ontogeny.skills.arrays import UP, length
-from ontogeny.skills.control import jaws, paths
+from ontogeny.skills.arrays import UP, Array, length
+from ontogeny.skills.control import jaws, paths, touch
 from ontogeny.skills.control.grasping import SLACK, opening
 from ontogeny.skills.maps.near_space import Thing, locate
 from ontogeny.skills.tasks.affordances import Affordances, Question
@@ -61,10 +63,35 @@ class GripLeaf(HandLeaf):
         yield from self.follow([goal], [*mind.anatomy.arm, grip], pace=1.0)
         mind.situation.held = None
 
-    def withdraw(self, size: float, height: float) -> Steps:
-        """Let go, and lift the hand straight up by `height` [m]."""
+    def lower(self, way: list[Array], seconds: float, alarm: Callable[[], bool]) -> Eventually:
+        """Take the hand down through postures. Returns whether it got to the last.
+
+        At an `alarm`, or if something stops the hand, it stays where it is and does not press on.
+        """
+        mind, arm = self.mind, self.mind.anatomy.arm
+        postures = self.trajectory(way, arm, ARM_PACE, seconds)
+        sent, felt = list[float](), list[float]()
+        for posture in postures:
+            now = mind.posture
+            now[arm] = mind.observation.joints[arm]
+            heights = self.body.hand_pose(np.array([mind.posture, now])).grasp_point[:, 2]
+            sent.append(heights[0])
+            felt.append(heights[1])
+            if alarm() or touch.is_stopped(sent, felt):
+                yield from self.follow([now], arm, pace=1.0)
+                return False
+            self.send(posture, arm)
+            yield
+        yield from self.settle(arm)
+        return True
+
+    def height_of_hand(self) -> float:
+        return float(self.body.hand_pose(self.mind.posture).grasp_point[2])
+
+    def withdraw(self, size: float, top: float) -> Steps:
+        """Let go, and lift the hand straight up to the height `top` [m]."""
         yield from self.open_hand(size)
-        yield from self.shift_hand(UP * height)
+        yield from self.shift_hand(UP * max(top - self.height_of_hand(), 0.0))
 
 
 class ServoGrasp(GripLeaf):
@@ -90,13 +117,13 @@ class ServoGrasp(GripLeaf):
         self.report("attempts", self.context.measures.get("attempts", 0) + 1)
 
         holding = opening(self.body, mind.anatomy, thing.size)
+        top = self.height_of_hand()
+        low = paths.down(self.body, mind.anatomy, mind.posture, HOVER)[-1]
         # The fingertips' markers must stay off the table, however low a small toy's centre is.
-        height = max(
-            thing.height / 2, jaws.depth(self.body, mind.anatomy, mind.posture, holding) + 0.006
-        )
+        height = max(thing.height / 2, jaws.depth(self.body, mind.anatomy, low, holding) + 0.006)
         drop = HOVER - (height - thing.height / 2)
         # Fingers that swing come lower as they close.
-        drop += jaws.drift(self.body, mind.anatomy, mind.posture, holding)[2]
+        drop += jaws.drift(self.body, mind.anatomy, low, holding)[2]
         trouble = yield from self._come_down(drop)
         trouble = trouble or (yield from self._close(holding))
         if not trouble:
@@ -105,10 +132,11 @@ class ServoGrasp(GripLeaf):
                 self.learn_of(thing, "grasp_above", True)
                 mind.situation.held = Held(target, thing, height)
                 mind.situation.near.things.pop(target, None)
+                mind.situation.near.struck.pop(target, None)
                 return
-            trouble, drop = "it slipped as it was lifted", 0.0
+            trouble = "it slipped as it was lifted"
         self.learn_of(thing, "grasp_above", False)
-        yield from self.withdraw(thing.size, drop)
+        yield from self.withdraw(thing.size, top)
         yield from self.rest_arm()
         mind.situation.near.things.pop(target, None)
         raise Failure(f"missed the {target} toy: {trouble}")
@@ -142,15 +170,13 @@ class ServoGrasp(GripLeaf):
         return True
 
     def _come_down(self, drop: float) -> Eventually:
-        mind, arm = self.mind, self.mind.anatomy.arm
-        way = paths.straight(self.body, mind.anatomy, mind.posture, -UP * drop)
-        for posture in self.trajectory(way, arm, ARM_PACE, seconds=0.45):
-            if mind.observation.contact.max() > 5 * TOUCH:
-                return "a finger struck something on the way down"
-            self.send(posture, arm)
-            yield
-        yield from self.settle(arm)
-        return ""
+        mind = self.mind
+        way = paths.down(self.body, mind.anatomy, mind.posture, drop)
+        if (yield from self.lower(way, 0.45, lambda: mind.observation.contact.max() > 5 * TOUCH)):
+            return ""
+        jaw = self.body.hand_pose(mind.posture).jaw
+        mind.situation.near.struck.setdefault(self.target, []).append(jaw)
+        return "a finger struck something on the way down"
 
     def _close(self, holding: float) -> Eventually:
         mind, anatomy = self.mind, self.mind.anatomy

@@ -6,7 +6,7 @@ from ontogeny.behaviours.engine.leaf import Failure, Steps
 from ontogeny.behaviours.leaves.motion import ARM_PACE, EXPERIENCE_KEPT, Eventually, MovingLeaf
 from ontogeny.skills.arrays import UP, Array
 from ontogeny.skills.control.inverse import facing_jaw, hand_posture
-from ontogeny.skills.maps.near_space import Thing, locate
+from ontogeny.skills.maps.near_space import Thing, half_seen, locate
 from ontogeny.skills.maps.uncertainty import Uncertainty
 from ontogeny.skills.vision.radiometric import expected_looks, misplacement
 
@@ -14,6 +14,8 @@ __all__ = ["ARM_PACE", "Eventually", "RobotLeaf", "above"]
 
 _SURPRISING = 2.0, 5
 """A hand is out of place beyond this many pixels and this many times the expected error."""
+_ESTRANGED = 5.0
+"""[px] A robot that may not learn can only say that its hand is so far out of place."""
 _SURE = EXPERIENCE_KEPT + 24
 """With less experience than this the body is still being learned, and errors are no surprise."""
 _FARTHER = [(0.3, -0.35, 0), (0.3, 0.35, 0), (0, 0.5, 0)]
@@ -78,6 +80,10 @@ class RobotLeaf(MovingLeaf):
             if not rough:
                 yield from self.scan(wide=True)
             seen = yield from self.glance_at(colour)
+        # Fixed cameras cannot turn to a toy that has rolled out of the sight of one of them.
+        lost = colour not in near.things and not mind.anatomy.head
+        if lost and (guess := half_seen(self.eyes, colour, mind.glimpse)):
+            near.notice(colour, guess)
         if colour not in near.things:
             others = ", ".join(near.things) or "nothing"
             raise Failure(f"there is no {colour} toy in sight; the robot sees {others}")
@@ -91,8 +97,12 @@ class RobotLeaf(MovingLeaf):
         mind, brain, glimpse = self.mind, self.mind.brain, self.mind.glimpse
         model, before = brain.model, brain.sightings
         off = None
-        if model and model.hand and mind.learning.arm and brain.experience >= _SURE:
+        if model and model.hand and brain.experience >= _SURE:
             off = misplacement(expected_looks(model, glimpse.posture), glimpse.blobs, mind.markers)
+        if not mind.learning.arm:
+            if off and off > _ESTRANGED:
+                self.note("estranged", off_px=round(off, 1))
+            return
         if learn or (off or 0) > _SURPRISING[0]:
             mind.note_hand()
         if off is None or not model:

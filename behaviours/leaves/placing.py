@@ -8,11 +8,14 @@ from ontogeny.behaviours.engine.leaf import Failure, Input, Steps
 from ontogeny.behaviours.leaves.grasping import GripLeaf
 from ontogeny.behaviours.leaves.moving import Eventually, above
 from ontogeny.behaviours.leaves.reaching import HOVER
-from ontogeny.skills.arrays import UP, Array, length
-from ontogeny.skills.control import jaws
+from ontogeny.skills.arrays import Array, length
+from ontogeny.skills.control import jaws, paths
 from ontogeny.skills.control.grasping import free_spot
 from ontogeny.skills.maps.near_space import Thing
 from ontogeny.skills.tasks.relations import SIDES
+
+_SETTING_DOWN = 0.15
+"""[m/s] The mean speed."""
 
 
 class Place(GripLeaf):
@@ -65,12 +68,18 @@ class Place(GripLeaf):
         if mind.grasp.servo:
             yield from self.servo(above(place, HOVER))
         drop = HOVER - (held.height - toy.height / 2) - 0.001
+        top, low = (
+            self.height_of_hand(),
+            paths.down(self.body, mind.anatomy, mind.posture, drop)[-1],
+        )
         # A hand that leans more here than where it grasped has one finger lower.
-        depth = jaws.depth(self.body, mind.anatomy, mind.posture, mind.posture[mind.anatomy.grip])
+        depth = jaws.depth(self.body, mind.anatomy, low, low[mind.anatomy.grip])
         drop = min(drop, goal[2] + HOVER - depth - 0.006)
-        yield from self.shift_hand(-UP * drop, speed=0.15)
+        way = paths.down(self.body, mind.anatomy, mind.posture, drop)
+        # A toy that touches early is down all the same.
+        yield from self.lower(way, drop / _SETTING_DOWN, lambda: not self.gripping())
         self.keep_hold()
-        yield from self.withdraw(toy.size, drop)
+        yield from self.withdraw(toy.size, top)
 
         near.things[colour] = replace(place, whole=False)
         seen = yield from self.glance_at(colour)

@@ -48,7 +48,8 @@ class HandLeaf(RobotLeaf):
         mind, anatomy = self.mind, self.mind.anatomy
         others = [thing for colour, thing in mind.situation.near.things.items() if colour != name]
         try:
-            goal = plan_hover(self.body, anatomy, toy, others, height, square)
+            struck = mind.situation.near.struck.get(name, [])
+            goal = plan_hover(self.body, anatomy, toy, others, height, square, struck)
         except OutOfReachError as error:
             raise Failure(f"the place for {name} is {error}") from error
         if mind.situation.held:

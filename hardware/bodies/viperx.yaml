@@ -54,18 +54,18 @@ markers:
 cameras:
   left:
     link: world
-    at: [0.783, -0.1092, 0.38]
-    towards: [-0.437, 0.1092, -0.2945]
+    at: [0.8357, -0.123, 0.4279]
+    towards: [-0.4897, 0.123, -0.3424]
     view_deg: 55.0
   right:
     link: world
-    at: [0.783, 0.1092, 0.38]
-    towards: [-0.437, -0.1092, -0.2945]
+    at: [0.8357, 0.123, 0.4279]
+    towards: [-0.4897, -0.123, -0.3424]
     view_deg: 55.0
 varied_links: [vx300s_left/waist, vx300s_left/shoulder, vx300s_left/elbow, vx300s_left/forearm_roll,
   vx300s_left/wrist_angle]
 table:
-  x: [-0.15, 0.803]
+  x: [-0.15, 0.8557]
   y: [-0.5, 0.5]
 play_area:
   x: [0.28, 0.45]

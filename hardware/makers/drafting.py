@@ -7,9 +7,10 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from ontogeny.hardware.bodies.body import Body
+from ontogeny.hardware.bodies.body import Area, Body
 from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.interface import Array
+from ontogeny.hardware.makers.cameras import place_cameras
 from ontogeny.hardware.makers.hand import Hand
 from ontogeny.hardware.makers.inference import Limb, choose_limb, find_limbs, span_of
 from ontogeny.hardware.makers.reading import read_model, stated_speeds
@@ -80,7 +81,8 @@ def draft(file: Path, joint: str | None = None) -> Draft:
     outlook = _X if abs(turn @ hand.jaw @ _Y) > 0.7 else -_Y
     side = hand.frame[1] * np.sign(turn @ hand.frame[1] @ outlook)
 
-    cameras = _cameras(np.array([(near + far) / 2, 0, 0]), outlook, resting[2])
+    area = Area(x=(near, far), y=(-half_width, half_width))
+    cameras = place_cameras(area, outlook, resting[2])
     edge = max(cameras["left"]["at"][0], far + 0.3) + 0.02
     stroke, speeds = grip.wide - grip.shut, stated_speeds(file)
     body = {
@@ -116,7 +118,7 @@ def draft(file: Path, joint: str | None = None) -> Draft:
             n for n, span in zip(limb.arm[:-1], arm.spans, strict=False) if span > 0.02
         ],
         "table": {"x": [-0.15, edge], "y": [-0.5, 0.5]},
-        "play_area": {"x": [near, far], "y": [-half_width, half_width]},
+        "play_area": {"x": list(area.x), "y": list(area.y)},
         "toy_size": grip.toy,
     }
     return Draft(Body.model_validate(_rounded(body)), remarks)
@@ -201,17 +203,6 @@ def _marker(hand: Hand, grip: _Grip, part: str, link: str, point: Array) -> dict
     at = hand.unmoved(link, grip.holding, point) - hand.skeleton.links[link].anchor
     radius = _FINGER_BALL if part == "finger" else _WRIST_BALL
     return {"part": part, "link": link, "at": at, "radius": radius}
-
-
-def _cameras(middle: Array, outlook: Array, resting: float) -> dict[str, Any]:
-    """Stand two cameras off the play area's middle, with the resting hand's height in view."""
-    scale = max(resting / 0.16, 0.95)
-    aim = middle + scale * (0.09 * _Z - 0.02 * outlook)
-    cameras = {}
-    for eye, way in (("left", -1), ("right", 1)):
-        at = middle + scale * (0.44 * outlook + 0.4 * _Z + way * 0.115 * np.cross(_Z, outlook))
-        cameras[eye] = {"link": "world", "at": at, "towards": aim - at, "view_deg": 55}
-    return cameras
 
 
 def _rounded(value: Any) -> Any:

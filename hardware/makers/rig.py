@@ -27,7 +27,15 @@ _STRENGTH = 4.0
 """A motor's stall torque, over the most that gravity asks of it."""
 _GIVE = 0.008
 """[m] How far into a toy the fingers must be sent to grip with their full force."""
-_PADDING = {"condim": 4, "friction": [1.2, 0.01, 0.001], "solref": [0.01, 1], "priority": 1}
+_PADDING = {
+    "condim": 4,
+    "friction": [1.2, 0.01, 0.001],
+    "solref": [0.01, 1],
+    # A contact's softness goes by the toy's mass. With the default, a light ball creeps out from
+    # between swinging fingers at millimetres a second, well inside its friction cone.
+    "solimp": [0.98, 0.997, 0.001, 0.5, 2],
+    "priority": 1,
+}
 
 
 def build_rig(body: Body, adapt: Adaptation) -> str:

@@ -13,8 +13,9 @@ DOWN = np.array([0.0, 0.0, -1.0])
 _HOVER = 0.08
 _GRID, _DEPTH, _HALF_WIDTHS = 0.01, 0.17, (0, 0.09, 0.11, 0.13, 0.15, 0.17)
 """[m] The largest play area: more would make toys and markers too small in the images."""
-_COMPROMISES = ((10, 0.035), (25, 0.008))
-"""How far the hand may lean [degrees] to gain a play area of at least this size [m2]."""
+_COMPROMISES = ((10, 0.0, 0.035), (25, 0.0, 0.022), (25, 0.04, 0.008))
+"""How far the hand may lean [degrees], and how much nearer to its foot it may work [m], to gain a
+play area of at least this size [m2]."""
 
 
 @dataclass(frozen=True)
@@ -115,12 +116,13 @@ class Arm:
         """Return the x span and the half width of a place that every individual can reach."""
         reach, left = float(self.spans.sum()), np.eye(3)[1]
         start = self.easiest(np.array([max(0.45 * reach, nearest), 0, height]), [left, -left])
-        xs = np.arange(nearest, max(reach, nearest + 0.1), _GRID)
+        xs = np.arange(nearest - _COMPROMISES[-1][1], max(reach, nearest + 0.1), _GRID)
         spots = np.array([(x, side * y) for x in xs for y in _HALF_WIDTHS for side in (1, -1)])
         individuals = [self.scaled(factor) for factor in (0.92, 1.08)]
-        for tilt_deg, enough in _COMPROMISES:
+        for tilt_deg, nearer, enough in _COMPROMISES:
             fine = np.all([arm.takes(start, spots, height, tilt_deg) for arm in individuals], 0)
             fine = np.logical_and.accumulate(fine.reshape(len(xs), -1, 2).all(axis=2), axis=1)
+            fine[xs < nearest - nearer - _GRID / 2] = False
             areas = [
                 (xs[[first, last]], float(half_width))
                 for column, half_width in enumerate(_HALF_WIDTHS)

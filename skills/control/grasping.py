@@ -15,6 +15,11 @@ from ontogeny.skills.maps.near_space import Glimpse, Thing
 
 SLACK = 0.015
 """[m] How far each open finger stands from the toy."""
+_TIGHT = 0.006
+_SHUNNED = 5.0
+"""[rad] The turn of the hand that is worth making, not to repeat an approach that failed."""
+_LEVEL = 10.0
+"""[rad] Likewise, for each radian by which the jaw would be off the level."""
 _REACHED = 0.002
 _LEANS = np.radians([0, 30, -30])
 """The hand leans about its jaw only if it cannot come straight down."""
@@ -41,11 +46,13 @@ def plan_hover(
     others: Iterable[Thing],
     height: float,
     square: bool,
+    struck: Sequence[Array] = (),
 ) -> Array:
     """Return the posture `height` above a toy's place from which the open hand can come down.
 
     The jaw keeps off the other toys and shows the eyes its markers. If `square`, it also meets
-    a cube's faces.
+    a cube's faces. After fingers have `struck` something, with the jaw in those directions, it
+    takes another; and among other toys it opens less.
     """
     facing = facing_jaw(model, toy.centre)
     turns = np.radians(np.arange(-90, 91, 15.0))
@@ -55,9 +62,14 @@ def plan_hover(
     jaws = rotations(UP, turns) @ facing
     beside = [other for other in others if other.top > toy.centre[2] - toy.height / 4]
     costs = np.abs(turns) + 100 * _crowding(model, toy, jaws, beside)
+    costs += sum(_SHUNNED * (jaws @ jaw) ** 4 for jaw in struck)
+    cramped = struck and _crowding(model, toy, np.array(struck), beside).any()
 
     start = anatomy.rest.copy()
-    start[anatomy.grip] = opening(model, anatomy, toy.size + 2 * SLACK)
+    start[anatomy.grip] = opening(model, anatomy, toy.size + 2 * (_TIGHT if cramped else SLACK))
+    # A hand that has to lean should do so about its jaw, or one finger would be the higher.
+    overhead = hand_posture(model, anatomy, start, toy.centre + UP * height, facing)
+    costs += _LEVEL * np.abs(jaws @ model.hand_pose(overhead).approach)
     clearance, short = Clearance(model), np.inf
     for lean, jaw in itertools.product(_LEANS, jaws[np.argsort(costs)[:3]]):
         approach = rotations(jaw, np.array(lean)) @ -UP

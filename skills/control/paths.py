@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ontogeny.skills.arrays import UP, Array
+from ontogeny.skills.arrays import UP, Array, length, normalised
 from ontogeny.skills.control.clearance import Clearance
 from ontogeny.skills.control.inverse import hand_posture
 from ontogeny.skills.maps.first_guess import Anatomy
 from ontogeny.skills.maps.model import BodyModel
 
+_ARRIVED = 0.001
+_UPRIGHT, _BENT = np.cos(np.radians([2, 35]))
 _PEAK = 1.875
 """A minimum-jerk movement's top speed over its mean."""
 
@@ -29,18 +31,47 @@ def timed(waypoints: Sequence[Array], strides: Array, least: int) -> Array:
     return np.column_stack([np.interp(progress, marks, joint) for joint in points.T])
 
 
-def straight(model: BodyModel, anatomy: Anatomy, start: Array, shift: Array) -> list[Array]:
-    """Return waypoints that carry the hand straight by `shift` [m], without turning it."""
+def straight(
+    model: BodyModel, anatomy: Anatomy, start: Array, shift: Array, approach: Array | None = None
+) -> list[Array]:
+    """Return waypoints that carry the hand straight by `shift` [m].
+
+    It does not turn, but to point along `approach`, which it does early on the way.
+    """
     pose = model.hand_pose(start)
-    count = int(np.linalg.norm(shift) / 0.03) + 1
+    turn = np.zeros(3) if approach is None else approach - pose.approach
     waypoints = [start]
-    for point in np.linspace(pose.grasp_point, pose.grasp_point + shift, count + 1)[1:]:
+    for share in np.linspace(0, 1, int(length(shift) / 0.03) + 2)[1:]:
+        point = pose.grasp_point + share * shift
+        pointing = normalised(pose.approach + min(1.5 * share, 1) * turn)
         waypoints.append(
             hand_posture(
-                model, anatomy, waypoints[-1], point, pose.jaw, approach=pose.approach, comfort=0
+                model, anatomy, waypoints[-1], point, pose.jaw, approach=pointing, comfort=0
             )
         )
     return waypoints[1:]
+
+
+def down(model: BodyModel, anatomy: Anatomy, start: Array, drop: float) -> list[Array]:
+    """Return waypoints that lower the hand by `drop` [m], and bring it upright if it may be.
+
+    A short arm must lean its hand to hold it high. Still leaning, one finger would meet a ball
+    above its middle, and squeeze it out.
+    """
+    pose, leaning = model.hand_pose(start), straight(model, anatomy, start, -UP * drop)
+    if -pose.approach[2] > _UPRIGHT:
+        return leaning
+    # From a straight elbow, the least move of the hand would be a large one of the joints.
+    straightest = max(np.dot(*model.limb_directions(leaning[-1])), _BENT)
+    for approach in (-UP, normalised(pose.approach - UP)):
+        way = straight(model, anatomy, start, -UP * drop, approach)
+        if (
+            length(model.hand_pose(way[-1]).grasp_point - pose.grasp_point + UP * drop) < _ARRIVED
+            and np.dot(*model.limb_directions(way[-1])) <= straightest
+            and Clearance(model).gaps(np.array(way), None).min() > 0
+        ):
+            return way
+    return leaning
 
 
 def route(

@@ -78,6 +78,18 @@ def locate(model: BodyModel, colour: str, glimpses: Sequence[Glimpse]) -> Thing 
     return replace(_on_table([clearest], height=0.03), whole=False)
 
 
+def half_seen(model: BodyModel, colour: str, glimpse: Glimpse) -> Thing | None:
+    """Guess at a toy that lies in the view of one eye only."""
+    for camera, seen in zip(model.cameras(glimpse.posture), glimpse.blobs, strict=True):
+        if (blob := seen.get(colour)) and not blob.clipped and camera.rays(blob.centre)[2] < -0.2:
+            views = [(camera, blob)]
+            solid, spot = _on_table(views, height=0.03), _at_height(views, 0.0)
+            if (flat := recognise(spot, views)).misfit < recognise(solid.centre, views).misfit:
+                return Thing(spot, flat.shape, flat.size, flat.yaw, whole=False)
+            return replace(solid, whole=False)
+    return None
+
+
 Views = Sequence[tuple[Camera, Blob]]
 
 
@@ -117,6 +129,8 @@ def _at_height(views: Views, z: float) -> Array:
 class NearSpace:
     def __init__(self) -> None:
         self.things: dict[str, Thing] = {}
+        self.struck: dict[str, list[Array]] = {}
+        """For each toy, the jaw's directions with which a finger has met something on its way."""
 
     def notice(self, colour: str, thing: Thing) -> None:
         """Remember a toy, unless it is partly hidden about where it was once seen whole."""
