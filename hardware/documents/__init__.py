@@ -3,7 +3,7 @@
 from ontogeny.hardware.documents.files import Document, load, locate, read
 from ontogeny.hardware.documents.located import Place
 from ontogeny.hardware.documents.overrides import assignments, override
-from ontogeny.hardware.documents.problems import BadInput, Problem, suggest
+from ontogeny.hardware.documents.problems import BadInput, Problem, quoted, suggest
 from ontogeny.hardware.documents.storage import Disk, disk
 from ontogeny.hardware.documents.syntax import dump
 from ontogeny.hardware.documents.validation import Strict
@@ -21,6 +21,7 @@ __all__ = [
     "load",
     "locate",
     "override",
+    "quoted",
     "read",
     "suggest",
 ]

@@ -1,7 +1,10 @@
 """What is wrong with an input, where, and how to fix it."""
 
 import difflib
+import re
 import reprlib
+import shlex
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -71,6 +74,14 @@ def shown(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return "nothing" if value is None else reprlib.repr(value)
+
+
+def quoted(argument: object) -> str:
+    """Write a path or a value for a command that we suggest, so that it can be pasted."""
+    text = str(argument)
+    if sys.platform == "win32":  # Its shells take double quotes, and leave backslashes alone.
+        return text if re.fullmatch(r"[\w.:/\\=-]+", text) else f'"{text}"'
+    return shlex.quote(text)
 
 
 def _plain(word: str) -> str:

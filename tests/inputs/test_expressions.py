@@ -48,7 +48,7 @@ def test_an_expression_means_what_it_does_in_python_and_survives_xml(text, a, b)
 
 
 ATOMS = ["$a", "$l", "$m", "$t", "$m.k", "0", "-1", "1e308", "9" * 400, "'x'", "null", "[]", "1j"]
-ATOMS += ["b'x'", "...", "'\\d'", "'\\ud800'"]
+ATOMS += ["b'x'", "...", "'\\ud800'"]
 wild = st.recursive(
     st.sampled_from(ATOMS),
     lambda inner: (

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from unicodedata import normalize
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ontogeny.agent import api
@@ -54,6 +54,7 @@ def behaviour(path):
     return played.trace, played.said, played.variables
 
 
+@example(root={"set": {"v": "C:\\new\\"}}, description="")
 @given(st.recursive(leaves, parents, max_leaves=6), texts)
 def test_a_tree_does_the_same_after_a_trip_through_xml(save, root, description):
     tree = save("a.yaml", dump({"description": description, "inputs": {"n": 0}, "root": root}))
@@ -70,7 +71,8 @@ XML = """<root BTCPP_format="4" main_tree_to_execute="Main">
 <BehaviorTree ID="Main"><Sequence name="job">
 <Script code="n := 3; door := 'shut'; n += 0x1"/>
 <Repeat num_cycles="3"><Open side="{door}" speed="0.5" _skipIf="n == 2"/></Repeat>
-<Parallel success_count="-1"><Sleep msec="1500"/><SetBlackboard output_key="a" value="1"/></Parallel>
+<Parallel success_count="-1"><Sleep msec="1500"/><SetBlackboard output_key="a" value="1"/>
+</Parallel>
 <Switch2 variable="{n}" case_1="1" case_2="2"><A/><A/><set values='json:{"a": 1}'/></Switch2>
 <SubTree ID="Inner" _autoremap="true" k="{n}"/></Sequence></BehaviorTree>
 <BehaviorTree ID="Inner"><ScriptCondition code="n &gt; 2 &amp;&amp; !k"/></BehaviorTree>

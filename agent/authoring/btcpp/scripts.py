@@ -59,8 +59,9 @@ def from_script(code: str) -> str:
 
     def token(match: re.Match[str]) -> str:
         word = match[0]
-        is_literal = word[0] in "'\"" or word[0].isdigit()
-        return _WORDS.get(word, word if is_literal else _MARK + word.removeprefix("@"))
+        if word[0] in "'\"":
+            return word.replace("\\", "\\\\")  # Their text has no escapes.
+        return _WORDS.get(word, word if word[0].isdigit() else _MARK + word.removeprefix("@"))
 
     try:
         source = _TOKEN.sub(token, " ".join(code.splitlines())).strip().rstrip(";")
