@@ -20,6 +20,7 @@ from ontogeny.hardware.documents import Strict, override
 from ontogeny.hardware.documents.files import portable
 
 if TYPE_CHECKING:
+    from ontogeny.agent.live.pastime import Pastime
     from ontogeny.agent.runs.brains import StoredBrain
     from ontogeny.agent.runs.folder import Run
     from ontogeny.agent.runtime.being import Being
@@ -117,6 +118,9 @@ class Player:
         self, source: Source, setup: Setup, registry: Registry, run: Run | None = None
     ) -> None:
         self.setup, self._log = setup, run.log if run else None
+        self._source, self._registry = source, registry
+        self.pastime: Pastime | None = None
+        """Lets people in, for a play that is on the record."""
         if run:
             self.brain = run.starting_brain()
         else:
@@ -135,29 +139,38 @@ class Player:
 
     def tick(self) -> str:
         """Live one tick of 1/30 s, and return the root's status."""
-        self._trace.append(word := _WORDS[self.agent.tick(self.tree)])
+        status = (self.pastime.host if self.pastime else self.agent).tick(self.tree)
+        self._trace.append(word := _WORDS[status])
         return word
+
+    def fresh_tree(self) -> Tree:
+        return self.setup.load(self._source, self.agent.context, self._registry)
 
     def play(self) -> Outcome:
         """Tick until the tree ends, or for exactly the set-up's ticks, and then shut it down."""
+        try:
+            return self.pastime.spend(self._play) if self.pastime else self._play()
+        finally:
+            self._release()
+
+    def _play(self) -> Outcome:
         ticks = self.setup.ticks
         if self._log:
             self._log.begin_trial("play")
         try:
-            for _ in range(ticks or Context().after(self.setup.patience_s) + 1):
+            for left in reversed(range(ticks or Context().after(self.setup.patience_s) + 1)):
                 if self.tick() != "running" and not ticks:
                     break
+                if self.pastime and left:
+                    self.pastime.interlude()
             outcome = self.outcome()
-            self.close()
+            self.agent.halt(self.tree)
         except Crash as error:
             self.crash, outcome = error, self.outcome()
             outcome.status, outcome.reason, outcome.crashed = "failure", str(error), True
             outcome.trace.append("failure")
-        finally:
-            self._release()
         if self._log:
             self._log.end_trial(outcome.status == "success", outcome.measures, None, outcome.reason)
-
         return outcome
 
     def outcome(self) -> Outcome:
@@ -225,8 +238,12 @@ def open_run(
 
 def player_of(run: Run, registry: Registry) -> Player:
     """Return the play that a run's manifest describes."""
+    from ontogeny.agent.live.pastime import Pastime
+
     arguments = dict(run.manifest.arguments)
-    return Player(arguments.pop("tree"), Setup(**arguments), registry, run)
+    player = Player(arguments.pop("tree"), Setup(**arguments), registry, run)
+    player.pastime = Pastime(player, run, registry)
+    return player
 
 
 def perform(run: Run, plugins: Sequence[Plugin]) -> Outcome:

@@ -6,14 +6,18 @@ import sys
 import traceback
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
+from ontogeny.agent.cli.company import Awake, company_of
+from ontogeny.agent.cli.console import Console, NoBrowser, Port
 from ontogeny.agent.cli.output import Json, Plugins, Set, finish, progress
+from ontogeny.agent.cli.watching import Models
 
 if TYPE_CHECKING:
     from ontogeny.agent.authoring.marking import Mark
+    from ontogeny.agent.live.company import Company
 
 
 def play(
@@ -55,6 +59,11 @@ def play(
         Path | None, typer.Option(metavar="RUN", help="The run's folder.  [default: under ./runs]")
     ] = None,
     log: Annotated[bool, typer.Option("--log/--no-log", help="Keep a run with its log.")] = True,
+    console: Console = False,
+    awake: Awake = False,
+    port: Port = 0,
+    no_browser: NoBrowser = False,
+    models: Models = None,
     changes: Set = None,
     plugins: Plugins = None,
     as_json: Json = False,
@@ -68,6 +77,10 @@ def play(
 
     if out and not log:
         raise BadInput("--out asks for a log and --no-log for none; give one of them")
+    company = company_of(console, awake, port, no_browser, models)
+    if company.stays and (expect or not log):
+        option = "--console" if console else "--awake"
+        raise BadInput(f"{option} cannot go with {'--expect' if expect else '--no-log'}; drop one")
     beside = Path(tree).parent / f"{Path(tree).stem}.scene.yaml"
     if scene is None and Path(tree).is_file() and beside.is_file():
         progress(f"Using the scene {(scene := str(beside))}")
@@ -78,10 +91,11 @@ def play(
         | {"fake": {node: str(result) for node, result in assignments(fake).items()}}
     )
     cases = load_cases(expect) if expect else {}
+    asked = Performance(tree, setup, plugins or [], out, log, progress, cases, company)
     try:
         # What a plugin prints must not spoil the JSON.
         with stop_on_signals(), redirect_stdout(sys.stderr if as_json else sys.stdout):
-            marks = list(Performance(tree, setup, plugins or [], out, log, progress, cases).marks())
+            marks = list(asked.marks())
     except Stopped as stop:
         finish({"status": "stopped", "reason": str(stop)}, f"Halted: {stop}.", False, as_json)
     for each in marks:
@@ -97,6 +111,29 @@ def play(
     result |= {"expected": ok, "cases": [_as_json(each) for each in marks]}
     lines = [*map(_verdict, marks), f"{passed} of {len(marks)} as expected."]
     finish(result, "\n".join(lines), ok, as_json)
+
+
+def is_play(folder: Path) -> bool:
+    from ontogeny.agent.runs.manifest import MANIFEST, read_manifest
+
+    return (folder / MANIFEST).is_file() and read_manifest(folder).kind == "play"
+
+
+def wake(
+    folder: Path, body: str | None, plugins: list[Path], company: Company, as_json: bool
+) -> NoReturn:
+    """Wake the robot of a `play` again, for `run --resume`."""
+    from ontogeny.agent.authoring.marking import wake_again
+    from ontogeny.agent.runtime.signals import Stopped, stop_on_signals
+
+    progress(f"Resuming {folder}")
+    try:
+        with stop_on_signals(), redirect_stdout(sys.stderr if as_json else sys.stdout):
+            mark = wake_again(folder, body, plugins, company)
+    except Stopped as stop:
+        finish({"status": "stopped", "reason": str(stop)}, f"Halted: {stop}.", False, as_json)
+    ok = mark.outcome.status != "failure"
+    finish(_as_json(mark), _story(mark, ok), ok, as_json)
 
 
 def _as_json(mark: Mark) -> dict[str, Any]:

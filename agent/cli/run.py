@@ -6,7 +6,11 @@ from typing import Annotated
 
 import typer
 
+from ontogeny.agent.cli.company import Awake, company_of
+from ontogeny.agent.cli.console import Console, NoBrowser, Port
 from ontogeny.agent.cli.output import Json, Plugins, Set, finish, progress
+from ontogeny.agent.cli.play import is_play, wake
+from ontogeny.agent.cli.watching import Models
 
 Films = Annotated[
     bool, typer.Option("--films/--no-films", help="Film the robot's skills for the report.")
@@ -44,6 +48,11 @@ def run(
     freeze: Annotated[
         list[str] | None, typer.Option(metavar="SKILL", help="Stop this skill's learning.")
     ] = None,
+    console: Console = False,
+    awake: Awake = False,
+    port: Port = 0,
+    no_browser: NoBrowser = False,
+    models: Models = None,
     changes: Set = None,
     plugins: Plugins = None,
     films: Films = True,
@@ -51,6 +60,9 @@ def run(
 ) -> None:
     """Raise a robot through a curriculum."""
     started = time.monotonic()
+    company = company_of(console, awake, port, no_browser, models)
+    if resume and company.stays and is_play(folder := out or Path(curriculum or ".")):
+        wake(folder, body, plugins or [], company, as_json)
     from ontogeny.agent.curriculum.display import Display
     from ontogeny.agent.curriculum.enrolment import Enrolment, renew_budgets
     from ontogeny.agent.curriculum.school import School
@@ -75,23 +87,29 @@ def run(
     )
     registry = Registry(asked.plugins)
     interrupted: BaseException | None = None
+    over = False
     with stop_on_signals():
         opened = asked.resume() if resume else asked.begin(registry)
         try:
-            with opened:
+            with company.at(opened):
                 asked.check_same(opened)
                 school = School(opened, registry)
+                company.join(school.host)
                 goal = asked.goal(opened, school.progress)
                 renew_budgets(opened)
                 progress(f"{'Resuming' if resume else 'Raising a robot in'} {opened.path}")
                 sights = SightKeeper(school)
-                with Display(school) as display:
-                    for news in school.attend(goal):
-                        display.tell(news)
-                        sights.keep(news)
-                opened.finish({"graduated": school.progress.graduated, "until": goal})
+                try:
+                    with Display(school) as display:
+                        for news in school.attend(goal):
+                            display.tell(news)
+                            sights.keep(news)
+                finally:
+                    if over := school.over:
+                        opened.finish({"graduated": school.progress.graduated, "until": goal})
         except (Stopped, Crash) as error:
-            interrupted = error
+            # Stopping a robot that only stayed awake is how such a run ends.
+            interrupted = None if over and company.stays and isinstance(error, Stopped) else error
 
     status = RunStatus.read(opened.path)
     reached = not interrupted and bool(goal) and status.progress.complete(goal or "")

@@ -11,6 +11,7 @@ from rich.text import Text
 from ontogeny.agent.curriculum.criteria import Verdict, figure
 from ontogeny.agent.curriculum.school import News, School
 from ontogeny.agent.curriculum.status import clock
+from ontogeny.agent.live.host import STAYING
 
 LINE_EVERY_S = 5.0
 _STYLES = {"passed": "green", "learning": "bold cyan", "failed": "bold red", "skipped": "yellow"}
@@ -22,7 +23,7 @@ class Display:
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
         self._rows: dict[str, list[Text]] = {}
         self._line_due = time.monotonic() + LINE_EVERY_S
-        self._last_failure = ""
+        self._last_failure, self._resting = "", False
         self._refresh(*school.progress.order)
         self._live = Live(
             console=self._console,
@@ -48,6 +49,10 @@ class Display:
         self._live.stop()
 
     def tell(self, news: News) -> None:
+        if news.resting and not self._resting:
+            done = "Graduated" if self._school.progress.graduated else "School is over"
+            self._line(f"{done}. {STAYING}")
+        self._resting = news.resting or (self._resting and not news.turn)
         for change in news.changes:
             if why := change.details.get("why"):
                 said = why.startswith(change.happened) or change.happened == "failed"

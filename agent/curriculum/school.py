@@ -17,6 +17,8 @@ from ontogeny.agent.curriculum.loading import OWN_KEYS, load_curriculum
 from ontogeny.agent.curriculum.model import Curriculum, Stage
 from ontogeny.agent.curriculum.pairing import prepare
 from ontogeny.agent.curriculum.progress import ACTIONS, Change, Progress, Turn
+from ontogeny.agent.live.host import Host
+from ontogeny.agent.live.work import Work
 from ontogeny.agent.runs.folder import Run
 from ontogeny.agent.runtime.agent import Agent
 from ontogeny.agent.runtime.settings import Settings
@@ -72,6 +74,8 @@ class News:
     changes: list[Change]
     turn: Turn | None = None
     trial: Trial | None = None
+    resting: bool = False
+    """Whether there is nothing left to learn, and the robot is about to idle."""
 
 
 class School:
@@ -97,7 +101,10 @@ class School:
         self.agent = Agent(self.being, run.log)
         self.agent.watchers.append(self._watch)
         self._noted: Counter[str] = Counter()
-        self._relapses: dict[str, str] = {}
+        self._relapses: dict[str, str] = dict(saved.get("relapses", {})) if saved else {}
+        self.host = Host(run, self.agent, registry, mail=ACTIONS)
+        self.over = False
+        """Whether it has gone as far as it was asked to, or as it can."""
         self._examiner: Examiner | None = None
 
     def attend(self, until: str | None = None) -> Iterator[News]:
@@ -110,11 +117,21 @@ class School:
             while self._obey():
                 yield News(self._commit())
             turn = self.progress.next()
-            if turn is None or (until and self.progress.complete(until)):
+            self.over = turn is None or bool(until and self.progress.complete(until))
+            if self.host.agenda.next:
+                self._take_leave()
+                self.host.serve()
+                yield News(self._commit())
+            elif self.host.lingers(self.over):
+                yield News([], resting=True)
+                self._take_leave()
+                self.host.idle()
+            elif turn is None or self.over:
                 return
-            trial = self._try(turn)
-            self.progress.record(turn, trial)
-            yield News(self._commit(), turn, trial)
+            elif trial := self._try(turn):
+                self.progress.record(turn, trial)
+                self._relapses = {}
+                yield News(self._commit(), turn, trial)
 
     def _impossible(self) -> dict[str, str]:
         being, stages = self.being, self.plan.curriculum.stages
@@ -122,7 +139,12 @@ class School:
 
     def _obey(self) -> bool:
         """Carry out what people have asked through the inbox. Return whether they asked."""
-        entries = [entry for entry in self.run.take_inbox() if entry.kind in ACTIONS]
+        self.agent.context.locked = self.progress.locks()
+        self.host.poll(review=True)
+        return self._act_on_mail()
+
+    def _act_on_mail(self) -> bool:
+        entries, self.host.mail = self.host.mail, []
         for entry in entries:
             try:
                 self.progress.obey(entry.kind, entry.details)
@@ -132,15 +154,21 @@ class School:
                 self.progress.changes.append(Change(stage, "refused", {"why": str(error)}))
         return bool(entries)
 
-    def _try(self, turn: Turn) -> Trial:
+    def _take_leave(self) -> None:
+        """Outside a trial, no stage's settings hold and nothing is examined."""
+        self._examiner = None
+        if self.being:
+            self.being.apply(self.plan.settings())
+            self.being.mind.practise("")
+
+    def _try(self, turn: Turn) -> Trial | None:
+        """Return None for a trial that was broken off, which counts neither for nor against."""
         stage, context = self.plan.curriculum.stages[turn.stage], self.agent.context
         if not turn.probe and not self.progress.standings[turn.stage].evidence.trials:
             self.run.log.stage(turn.stage, "started")
         self.run.log.begin_trial(turn.stage, probe=turn.probe)
-        context.locked = self.progress.locks()
         context.measures.clear()
         self._noted.clear()
-        self._relapses.clear()
         if self.being:
             from ontogeny.agent.evaluation import examiner_for
 
@@ -150,12 +178,15 @@ class School:
             if self.being.simulated:
                 self._examiner = examiner_for(turn.stage, self.being, self.registry.modules)
 
-        tree = load_tree(stage.tree, context, self.registry, stage.inputs)
+        tree = self.host.take_up(Work("school", turn.stage, stage.tree, stage.inputs))
         allowed = max(1, round(min(stage.budget.trial_seconds / TICK_S, 1e15)))
         status, ticks = Status.RUNNING, 0
         while status == Status.RUNNING and ticks < allowed:
-            status = self.agent.tick(tree)
+            status = self.host.tick(tree)
             ticks += 1
+            if status == Status.RUNNING and self.host.calls_away(tree):
+                self.run.log.end_trial(None, {}, None, "broken off, and not counted")
+                return None
         reason = tree.reason if status == Status.FAILURE else ""
         if status == Status.RUNNING:
             self.agent.halt(tree)
@@ -183,6 +214,7 @@ class School:
             self._examiner.watch(notes)
 
     def _commit(self) -> list[Change]:
+        self._act_on_mail()  # since the checkpoint will say that it has been taken
         changes, self.progress.changes = self.progress.changes, []
         for change in changes:
             self.run.log.stage(change.stage, change.happened, **change.details)
@@ -192,11 +224,13 @@ class School:
                 "curriculum": self.progress.state(),
                 "being": being.state() if being else None,
                 "postures": being.postures if being else 0,
+                "relapses": self._relapses,
             },
             brain=being.brain() if being else None,
             passed=self.progress.named("passed"),
             locked=self.progress.locks(),
         )
+        self.host.is_saved = True
         return changes
 
 

@@ -81,6 +81,9 @@ class Cards:
                         of=of,
                     )
                 elif kind == "keep" and of:
+                    for verdict in self._verdicts.values():
+                        if verdict["kept"] == details.get("file"):  # it has been retaken
+                            verdict["kept"] = None
                     self._verdicts[of] = {"name": details.get("name"), "kept": details.get("file")}
                 elif kind == "discard" and of:
                     gone = {"state": "discarded", "why": "", "kept": None, "keepable": False}

@@ -117,7 +117,7 @@ class Remote:
         from ontogeny.agent.live import keeping
 
         with self._lock:
-            file = keeping.keep(self.run, self.card(id_), self.cards(), name, replace)
+            file = keeping.keep(self.run, self.card(id_), name, replace)
             self.send(requests.Keep(of=id_, name=name, file=str(file)))
         return file
 

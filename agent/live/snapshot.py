@@ -54,6 +54,8 @@ class Snapshot:
     """Whether `Remote.pick` would now be obeyed."""
     work: str = ""
     """The name of the tree that a swap would replace."""
+    work_file: str = ""
+    """Its file, from which the relative paths of an edit start."""
     work_text: str = ""
     """Its YAML."""
     scenery: dict[str, Any] | None = None
@@ -64,6 +66,8 @@ class Snapshot:
     """How many ticks it has lived at real time."""
     late_ticks: int = 0
     """How many of those ended after the next was due."""
+    lost_s: float = 0.0
+    """By how much they were late, in all. The robot does not hurry to make it up."""
 
     @property
     def tick(self) -> int:

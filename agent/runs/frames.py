@@ -50,7 +50,7 @@ class FrameKeeper:
         for tick, failure_tick, pair in self._chosen:
             self._database.execute(
                 "INSERT INTO frames (tick, failure_tick, left_jpeg, right_jpeg) VALUES (?,?,?,?)",
-                (tick, failure_tick, *map(_jpeg, pair)),
+                (tick, failure_tick, *map(to_jpeg, pair)),
             )
         self._chosen.clear()
         self._database.execute(
@@ -61,7 +61,7 @@ class FrameKeeper:
         )
 
 
-def _jpeg(image: Image) -> bytes:
+def to_jpeg(image: Image) -> bytes:
     import cv2
 
     bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)

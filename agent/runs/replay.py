@@ -67,7 +67,7 @@ def replay(
             announce(f"Replaying ticks {start} to {end - 1} of {run}")
             token = simulation_only.set(f"{run} ran on servos, whose world cannot be replayed")
             try:
-                with _Rerun(run, again, original, end, spectator) as rerun:
+                with Rerun(run, again, original, end, spectator) as rerun:
                     conduct(rerun, plugins)
             except _CaughtUp:
                 pass
@@ -134,7 +134,7 @@ class _Witness(LogWriter):
         self.events += 1
 
 
-class _Rerun(Run):
+class Rerun(Run):
     """A run whose inbox is the original's log, and which saves nothing but its own log."""
 
     log: _Witness
@@ -144,6 +144,7 @@ class _Rerun(Run):
     ) -> None:
         super().__init__(path, lock_run(path))
         self._copies = Copies(run, self.manifest, sealed=True)
+        self.original = original
         self.log = _Witness(path / store.LOG, *self._position)
         self.log.end, self.log.spectator = end, spectator
         with Log(path) as log:

@@ -92,20 +92,22 @@ class LogWriter:
 
     def end_trial(
         self,
-        success: bool,
+        success: bool | None,
         measures: Mapping[str, Any],
         referee: Mapping[str, Any] | None = None,
         reason: str = "",
     ) -> None:
+        """One that was broken off for something else has no verdict: its `success` is None."""
+        success = None if success is None else bool(success)
         with self._store.lock:
-            if not success or (referee and referee.get("success") is False):
+            if success is False or (referee and referee.get("success") is False):
                 self._store.frames.failed(self.tick - 1, final=True)
             scores = to_json(plain(measures)), to_json(plain(referee))
             with self._store.transaction() as database:
                 database.execute(
                     "UPDATE trials SET last_tick = ?, success = ?, reason = ?, measures = ?, "
                     "referee = ? WHERE id = ?",
-                    (self.tick - 1, bool(success), plain(reason), *scores, self._trial),
+                    (self.tick - 1, success, plain(reason), *scores, self._trial),
                 )
         self._trial = self._watcher = None
 

@@ -36,7 +36,7 @@ class Agent:
             try:
                 if being:
                     being.sense()
-                status = tree.tick()
+                status = _decide(tree)
                 proposals = context.take_proposals()
                 if being:
                     being.act(proposals)
@@ -76,6 +76,16 @@ class Agent:
     def _halt_robot(self) -> None:
         if self.being:
             self.being.halt()
+
+
+def _decide(tree: Tree) -> Status:
+    try:
+        signals.deciding = True
+        status = tree.tick()
+    finally:
+        signals.deciding = False
+    signals.check_remote()
+    return status
 
 
 def _safety_stop(error: Exception) -> str | None:

@@ -146,11 +146,21 @@ class Being:
 
     def set_scene(self, scene: Scene | None) -> None:
         scene = scene or Scene()
+        self._configure_for(scene)
+        self.caregiver.begin(scene)
+        self.mind.situation = Situation()
+
+    def carry_on(self) -> None:
+        """Leave the toys as they lie, and forget all else that a checkpoint does not hold."""
+        if self.simulated:
+            self._configure_for(self.caregiver.scene)
+            self.caregiver.carry_on(self.caregiver.scene)
+        self.mind.situation = Situation(table=not self.simulated or self._world.table)
+
+    def _configure_for(self, scene: Scene) -> None:
         own = scene.model_dump(include={"body", "camera"}, exclude_unset=True)
         settings = override(self._settings, own) if own else self._settings
         self._robot.configure(settings.body, settings.camera)
-        self.caregiver.begin(scene)
-        self.mind.situation = Situation()
 
     def sense(self) -> None:
         self.mind.perceive(self._robot.observe())
@@ -162,6 +172,13 @@ class Being:
 
     def halt(self) -> None:
         self._robot.halt()
+
+    def wait(self) -> None:
+        """Spend a moment between ticks. A physical body holds still, and minds its safety."""
+        self._idle()
+
+    def _idle(self) -> None:
+        """A simulated world stands still by itself."""
 
     @property
     def observation(self) -> Observation:
@@ -205,7 +222,9 @@ class Being:
 
     def state(self) -> State:
         """Return all that the next trial depends on."""
-        return self._mental_state() | {"world": self._world.state(), "robot": self._robot.state()}
+        scene = self.caregiver.scene.model_dump(mode="json", exclude_unset=True)
+        outside = {"world": self._world.state(), "robot": self._robot.state(), "scene": scene}
+        return self._mental_state() | outside
 
     def _mental_state(self) -> State:
         return {
@@ -222,6 +241,7 @@ class Being:
         self._restore_mind(state)
         self._world.restore(state["world"])
         self._robot.restore(state["robot"])
+        self.caregiver.scene = Scene.model_validate(state.get("scene", {}))
         self.mind.commanded = np.array(state["robot"]["sent"])
         self.command = Command(self.mind.commanded)
         self.sense()

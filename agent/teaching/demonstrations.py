@@ -14,7 +14,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ontogeny.agent.live import keeping, requests
+from ontogeny.agent.live import requests
+from ontogeny.agent.live.agenda import understanding
 from ontogeny.agent.live.cards import OPEN, Card
 from ontogeny.agent.live.remote import Remote
 from ontogeny.agent.runs import inbox
@@ -208,5 +209,5 @@ class Demonstrations:
         if entry.kind == requests.ShowTask.kind:
             return {"tree": dump(entry.details.get("tree"))}
         if entry.kind == requests.Watch.kind and keepable:
-            return {"tree": dump(keeping._understood(self._run, card)["tree"])}
+            return {"tree": dump((understanding(self._run, card) or {}).get("tree"))}
         return {}

@@ -40,7 +40,7 @@ class Perform(FollowingLeaf):
 
     def run(self) -> Steps:
         with _failing():
-            gesture = Library(self.library).load(self.gesture)
+            gesture = self.mind.taught.get(self.gesture) or Library(self.library).load(self.gesture)
         mind, follower, head = self.mind, self.follower(), self.raising_head()
         for _ in range(_APPROACH_TICKS):
             before = mind.commanded

@@ -1,8 +1,10 @@
 """The simulated caregiver: answers the robot's requests, and makes a scene's events happen."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import mujoco
 import numpy as np
 
 from ontogeny.hardware.bodies.settings import ToySettings
@@ -20,6 +22,16 @@ HAND_HEIGHT = 0.09
 
 class RefusalError(Exception):
     """Raised by a routine, with the reason that the robot is given."""
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """The table and its toys, exactly as they were."""
+
+    table: bool
+    pieces: list[Piece]
+    poses: dict[str, Array]
+    """Each toy's centre and quaternion."""
 
 
 class Routine:
@@ -44,6 +56,8 @@ class SimulatedCaregiver:
         self.scene = Scene()
         self.shown: Any = None
         """What the last demonstration meant, for later routines and the referee."""
+        self.volunteer: Callable[[], Steps] | None = None
+        """How a person shows a task through the caregiver's hand, in place of an invented one."""
         self._routines = {routine.what: routine for routine in routines}
         self._doing: Steps | None = None
         self._reply = Reply("done")
@@ -86,6 +100,29 @@ class SimulatedCaregiver:
             self.world.furnish(False, [])
         elif self.table_fits():
             self.world.furnish(True, self.new_layout())
+
+    def carry_on(self, scene: Scene) -> None:
+        """Take up a scene with the toys as they lie, and with none of its events to come."""
+        self.cancel()
+        self.scene, self.shown = scene.model_copy(update={"events": []}), None
+        self._happenings = Happenings(self.robot, self.scene, self.chance)
+        self.world.light, self.world.tablecloth = scene.light, scene.tablecloth
+        self.arrange(self.arrangement())
+
+    def arrangement(self) -> Arrangement:
+        links = {name: self.world.data.body(f"toy/{name}") for name in self.world.pieces}
+        poses = {name: np.concatenate([link.xpos, link.xquat]) for name, link in links.items()}
+        return Arrangement(self.world.table, list(self.world.pieces.values()), poses)
+
+    def arrange(self, earlier: Arrangement) -> None:
+        """Put everything back as it was."""
+        self.world.furnish(earlier.table, earlier.pieces)
+        for piece in earlier.pieces:
+            pose = earlier.poses[piece.colour]
+            self.world.put_toy(piece.colour, pose[:3])
+            if not piece.flat:
+                self.world.data.joint(f"toy/{piece.colour}").qpos = pose
+        mujoco.mj_kinematics(self.world.model, self.world.data)
 
     def table_fits(self) -> bool:
         return self.world.table or bool(self.world.marker_centres()[:, 2].min() > 0.02)

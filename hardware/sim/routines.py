@@ -7,14 +7,14 @@ import numpy as np
 from ontogeny.hardware.bodies.body import Area
 from ontogeny.hardware.interface import Array
 from ontogeny.hardware.sim import scripts
-from ontogeny.hardware.sim.caregiver import RefusalError, Routine, Steps
+from ontogeny.hardware.sim.caregiver import Arrangement, RefusalError, Routine, Steps
 from ontogeny.hardware.sim.figure import SHOULDERS, UPPER_ARM, arm_towards
 from ontogeny.hardware.sim.world import PERIOD
 
 _DRAWS = 400
 
 
-def _eased(seconds: float) -> Array:
+def eased(seconds: float) -> Array:
     """Return the share of a smooth movement that is done at each of its ticks."""
     ticks = max(round(seconds / PERIOD), 1)
     return (1 - np.cos(np.pi * np.arange(1, ticks + 1) / ticks)) / 2
@@ -58,7 +58,7 @@ class MakeRoom(Routine):
             yield
 
 
-class _AtTable(Routine):
+class AtTable(Routine):
     """A routine in which the caregiver handles toys, keeping out of the cameras' way."""
 
     @property
@@ -96,18 +96,18 @@ class _AtTable(Routine):
     def glide(self, end: Array, toy: str | None = None, arc: float = 0.0) -> Steps:
         start = self.hand
         pace = self.chance.uniform(0.3, 0.45)
-        for share in _eased(0.25 + float(np.linalg.norm(end - start) + arc) / pace):
+        for share in eased(0.25 + float(np.linalg.norm(end - start) + arc) / pace):
             rise = arc * np.sqrt(np.sin(np.pi * share))
             self.hold(start + share * (end - start) + [0, 0, rise], toy)
             yield
 
     def pause(self, toy: str) -> Steps:
-        for _ in _eased(0.2):
+        for _ in eased(0.2):
             self.hold(self.hand, toy)
             yield
 
 
-class WaveToy(_AtTable):
+class WaveToy(AtTable):
     """Carry the toy `toy` slowly about for `seconds`."""
 
     what = "wave_toy"
@@ -119,14 +119,14 @@ class WaveToy(_AtTable):
         self.come()
         start = self.world.toy_centre(toy) + self.grip
         sway = self.chance.choice([-1, 1]) * self.chance.uniform(0.04, 0.07)
-        for share in _eased(float(self.details.get("seconds", 2.0))):
+        for share in eased(float(self.details.get("seconds", 2.0))):
             rise = np.sin(np.pi * share)
             self.hold(start + np.array([0.02, 2 * sway * np.cos(np.pi * share), 0.1]) * rise, toy)
             yield
         self.world.hide_figure()
 
 
-class PointAt(_AtTable):
+class PointAt(AtTable):
     """Point with the forearm at the toy `toy`, or at any, for `seconds`."""
 
     what = "point_at"
@@ -139,12 +139,12 @@ class PointAt(_AtTable):
             elbow = self.shoulder + UPPER_ARM * arm_towards(self.shoulder, hand, self.elbow_side)[0]
             hand = target + 0.14 * (elbow - target) / np.linalg.norm(elbow - target)
         yield from self.glide(hand)
-        for _ in _eased(float(self.details.get("seconds", 4.0))):
+        for _ in eased(float(self.details.get("seconds", 4.0))):
             yield
         self.world.hide_figure()
 
 
-class RollToy(_AtTable):
+class RollToy(AtTable):
     """Give the toy `toy`, or any, a flick towards the middle of the play area."""
 
     what = "roll_toy"
@@ -159,7 +159,7 @@ class RollToy(_AtTable):
         self.world.hide_figure()
 
 
-class ShowTask(_AtTable):
+class ShowTask(AtTable):
     """Show a task once, of the `kind` asked for or of any that the layout allows.
 
     With `most` it uses all the toys that it can. The `grip` is from `above` or from the `side`.
@@ -168,6 +168,10 @@ class ShowTask(_AtTable):
     what = "show_task"
 
     def run(self) -> Steps:
+        if self.caregiver.volunteer:
+            self.caregiver.shown = self.caregiver.arrangement()
+            yield from self.caregiver.volunteer()
+            return
         script, ends = self._choose()
         self.caregiver.shown = script
         self.come()
@@ -199,7 +203,7 @@ class ShowTask(_AtTable):
         raise RefusalError(f"the toys as they lie leave no room to show the task '{asked}'")
 
 
-class SetOutAgain(_AtTable):
+class SetOutAgain(AtTable):
     """Set the same toys out elsewhere, so that the task just shown is still all to do.
 
     With `crowded`, a toy may be where another has to go.
@@ -209,6 +213,10 @@ class SetOutAgain(_AtTable):
 
     def run(self) -> Steps:
         shown, world = self.caregiver.shown, self.world
+        if isinstance(shown, Arrangement):  # only the person knows what their task meant
+            self.caregiver.arrange(shown)
+            yield
+            return
         if not isinstance(shown, scripts.Script):
             raise RefusalError("no task has been shown")
         for _ in range(_DRAWS):
@@ -260,7 +268,7 @@ class Gesture(Routine):
         strokes = len(asked) or max(round(seconds), 1)
         for stroke in range(strokes):
             start, end = stance.angles, asked[stroke] if len(asked) else stance.draw(self.chance)
-            for share in _eased(seconds / strokes):
+            for share in eased(seconds / strokes):
                 stance.angles = start + share * (end - start)
                 stance.gesturing = True
                 self.world.show_figure(*stance.in_world())

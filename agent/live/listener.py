@@ -1,0 +1,66 @@
+"""The robot's ear: a thread that reads the link, so that a stop is heard whatever the loop does."""
+
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ontogeny.agent.live.link import Link
+from ontogeny.agent.live.snapshot import WATCHED_S, Controls
+from ontogeny.agent.runtime import signals
+
+POLL_S = 0.02
+_THINKING_S = 0.2
+
+
+class Listener:
+    def __init__(self, run: Path) -> None:
+        self.link = Link(run)
+        self.link.clear()
+        self.controls = Controls()
+        self.watched = False
+        self.heard = time.monotonic()
+        """When anyone last asked for a snapshot, or changed the controls."""
+        self.hand: Any = None
+        self._heartbeat = self._asked = None
+        self._shown: dict[str, Any] = {}
+        self._shown_at, self._number = 0.0, 0
+        self._lock, self._closing = threading.Lock(), threading.Event()
+        self._thread = threading.Thread(target=self._listen, name="link", daemon=True)
+        self._thread.start()
+
+    def show(self, snapshot: dict[str, Any]) -> None:
+        """Publish a snapshot. One that cannot be written is no reason to disturb the robot."""
+        with self._lock, suppress(OSError):
+            self._shown, self._shown_at, self._number = snapshot, time.monotonic(), self._number + 1
+            self.link.write("snapshot", snapshot | {"number": self._number})
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+        self.link.close()
+        signals.withdraw()
+
+    def _listen(self) -> None:
+        while not self._closing.wait(POLL_S):
+            with suppress(OSError, ValidationError):
+                self._hear(time.monotonic())
+
+    def _hear(self, now: float) -> None:
+        link = self.link
+        if link.read("stop"):
+            signals.request()
+        if (heartbeat := link.read("heartbeat")) != self._heartbeat:
+            self._heartbeat, self.heard, self.watched = heartbeat, now, True
+        elif now > self.heard + WATCHED_S:
+            self.watched = False
+        self.hand = link.read("hand") or self.hand
+        stalled = signals.deciding and now > self._shown_at + _THINKING_S
+        if self.watched and self._shown and stalled:
+            self.show(self._shown | {"thinking": True})
+        if (asked := link.read("controls")) and asked != self._asked:
+            self._asked, self.heard = asked, now
+            self.controls = Controls.model_validate(asked)

@@ -1,0 +1,6 @@
+description: Move as a streamed arm does, above the table and its toys if they are there.
+inputs: {metric: arm, table: false}
+root:
+  sequence:
+    - if: {condition: $table, then: scan}
+    - mimic: {metric: $metric, look_up: true}
