@@ -15,21 +15,16 @@ from collections import defaultdict
 
 import numpy as np
 from infancy import explored
-from py_trees.common import Status
 
-from ontogeny.agent.runtime.agent import Agent
+from ontogeny.agent.experiments.reproduce.protocols import gaps
+from ontogeny.agent.experiments.reproduce.protocols.bench import FROZEN, Bench
 from ontogeny.agent.runtime.being import Being
 from ontogeny.agent.runtime.settings import Settings
-from ontogeny.behaviours.engine.leaf import Input
-from ontogeny.behaviours.engine.loader import load_tree
-from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.behaviours.leaves.moving import above
-from ontogeny.behaviours.leaves.reaching import HOVER, HandLeaf
+from ontogeny.behaviours.leaves.reaching import HOVER
 from ontogeny.hardware.documents import override
-from ontogeny.hardware.sim.referee import Referee
-from ontogeny.hardware.sim.scene import load_scene
 
-GAP, CLOSED, NEVER = 0.08, 0.005, 40
+NEVER = 40
 SERVOS = {"chain": {"method": "chain"}} | {
     f"{method}, {'online' if online else 'offline'}": {"method": method, "online": online}
     for method in ("broyden", "correlation", "direct_inverse")
@@ -44,46 +39,16 @@ GRID = {
 }
 
 
-class CloseGap(HandLeaf):
-    """Go above the red toy, step aside, and servo back."""
-
-    aside: list[float] = Input("The step [m].")
-
-    def run(self):
-        toy = yield from self.find("red")
-        yield from self.hover("red", toy, HOVER, square=True)
-        yield from self.shift_hand(np.array(self.aside))
-        yield from self.look_at(above(toy, HOVER) + np.array(self.aside) / 2)
-        self.note("displaced")
-        yield from self.servo(above(toy, HOVER))
-
-
 def closings(brain: dict, servo: dict, seed: int, trials: int) -> list[tuple[float, int]]:
     """Return each trial's first error [m], and the iterations that it took."""
-    changes = {"servo": servo, "learning": {"head": False, "arm": False}}
-    being = Being.raised(brain, seed, override(Settings(), changes))
-    agent, referee, registry = Agent(being), Referee(being.caregiver), Registry([CloseGap])
-    chance, errors, outcomes = np.random.default_rng(seed), [], []
-
-    def watch(notes):
-        if any(kind in ("displaced", "corrected") for kind, _ in notes):
-            meant = referee.objects()["red"] + [0, 0, HOVER]
-            errors.append(np.linalg.norm(referee.grasp_point() - meant))
-
-    agent.watchers.append(watch)
+    settings = override(Settings(), FROZEN | {"servo": servo})
+    bench = Bench(Being.raised(brain, seed, settings), "toys")
+    chance, outcomes = np.random.default_rng(seed), []
     for _ in range(trials):
-        aside = chance.normal(size=3)
-        aside[2] = abs(aside[2])
-        gap = {"close_gap": {"aside": (GAP * aside / np.linalg.norm(aside)).tolist()}}
-        steps = ["rest", {"ask": {"what": "set_out"}}, "scan", gap]
-        being.set_scene(load_scene("toys"))
-        tree = load_tree({"root": {"sequence": steps}}, agent.context, registry)
-        errors.clear()
-        while agent.tick(tree) is Status.RUNNING and not (errors and errors[-1] <= CLOSED):
-            pass
-        agent.halt(tree)
-        if errors:
-            outcomes.append((errors[0], len(errors) - 1 if errors[-1] <= CLOSED else NEVER))
+        toy = gaps.find_toy(bench)
+        bench.do(gaps.displace(bench, toy, gaps.step_aside(chance)))
+        errors = gaps.closing(bench, bench.leaf.servo(above(toy, HOVER)))
+        outcomes.append((errors[0], len(errors) - 1 if errors[-1] <= gaps.CLOSED else NEVER))
     return outcomes
 
 
@@ -114,10 +79,10 @@ def main() -> int:
     )
     medians = {}
     for name, rows in outcomes.items():
-        gaps, counts = np.array(rows).T
+        firsts, counts = np.array(rows).T
         medians[name] = np.median(counts)
         print(
-            f"{name:26}{len(rows):7}{1000 * np.median(gaps):9.0f}{(counts < NEVER).sum():8}"
+            f"{name:26}{len(rows):7}{1000 * np.median(firsts):9.0f}{(counts < NEVER).sum():8}"
             f"{medians[name]:8.1f}{counts.mean():7.1f}{np.quantile(counts, 0.95):6.0f}"
         )
     best = min(median for name, median in medians.items() if name.startswith("broyden"))

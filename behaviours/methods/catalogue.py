@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Iterable
 from importlib import import_module
-from importlib.util import find_spec
 from types import ModuleType
 
 from ontogeny.behaviours.methods import kinds
@@ -11,6 +10,7 @@ from ontogeny.behaviours.methods.kinds import Method
 from ontogeny.behaviours.methods.settings import Choice
 from ontogeny.hardware.documents import BadInput, Place, suggest
 from ontogeny.hardware.documents.validation import validate
+from ontogeny.hardware.extras import require
 
 _SHIPPED = {"reach": "reaching", "servo": "servoing", "mimic": "mimicry"}
 _NOWHERE = Place(None, None)
@@ -40,10 +40,7 @@ def chosen(
         lacking = " and ".join(sorted(kind.__abstractmethods__))
         raise BadInput(place.problem(f"the method '{kind.name}' has no {lacking}(); define it"))
     for module in kind.needs:
-        if not find_spec(module):
-            package = '"ontogeny[methods]"' if module == "sklearn" else module
-            message = f"the method '{kind.name}' needs {module}; run: pip install {package}"
-            raise BadInput(place.problem(message))
+        require(module, f"the method '{kind.name}'", place)
     given = choice.model_extra or {}
     for key in sorted(given.keys() - kind.model_fields.keys()):
         fix = suggest(key, kind.model_fields, "" if kind.model_fields else f"set {role}.method too")

@@ -1,5 +1,6 @@
 """The roadmap paper's incremental maps: estimates of J in `moved features = J @ moved joints`."""
 
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -20,13 +21,13 @@ class Estimator(Protocol):
 
 
 class Broyden:
-    """J += rate (dy - J dq) dq' / (dq' dq)."""
+    """J += rate (dy - J dq) dq' / (dq' dq), for each move longer than `least`."""
 
-    def __init__(self, features: int, joints: int, rate: float) -> None:
-        self.jacobian, self._rate = np.zeros((features, joints)), rate
+    def __init__(self, features: int, joints: int, rate: float, least: float = _LEAST) -> None:
+        self.jacobian, self._rate, self._least = np.zeros((features, joints)), rate, least
 
     def update(self, joints: Array, features: Array) -> None:
-        if (square := joints @ joints) > _LEAST**2:
+        if (square := joints @ joints) > self._least**2:
             surprise = features - self.jacobian @ joints
             self.jacobian = self.jacobian + self._rate * np.outer(surprise, joints) / square
 
@@ -63,6 +64,24 @@ class DirectInverse:
     @property
     def jacobian(self) -> Array:
         return np.asarray(np.linalg.pinv(self._inverse.jacobian, rcond=1e-3), dtype=float)
+
+
+class Piled:
+    """An estimator for each task's rows, with their Jacobians piled up.
+
+    It matters only to the direct inverse, since a pile's inverse is not made of its parts'.
+    """
+
+    def __init__(self, tasks: Sequence[slice], new: Callable[[int], Estimator]) -> None:
+        self._parts = [(rows, new(rows.stop - rows.start)) for rows in tasks]
+
+    def update(self, joints: Array, features: Array) -> None:
+        for rows, estimator in self._parts:
+            estimator.update(joints, features[rows])
+
+    @property
+    def jacobian(self) -> Array:
+        return np.vstack([estimator.jacobian for _, estimator in self._parts])
 
 
 def rehearse(estimator: Estimator, joints: Array, features: Array, moves: int = 250) -> None:

@@ -42,10 +42,10 @@ def worn_ball(model: BodyModel, glimpse: Glimpse, colour: str) -> Array | None:
     pair = glimpse.pair(colour)
     if pair is None:
         return None
-    return model.triangulate(glimpse.posture, np.array([_middle(b.outline) for b in pair]))
+    return model.triangulate(glimpse.posture, np.array([ball_middle(b.outline) for b in pair]))
 
 
-def _middle(outline: Array) -> Array:
+def ball_middle(outline: Array) -> Array:
     """Return the centre of a ball from its outline, which a limb in front of it does not shift.
 
     The corners of the convex hull lie on the ball's rim, so a circle is fitted through them.

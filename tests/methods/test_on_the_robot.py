@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -5,7 +6,6 @@ import pytest
 
 from ontogeny.agent.evaluation import Evaluation
 from ontogeny.agent.runtime.settings import Settings
-from ontogeny.behaviours.methods import catalogue
 from ontogeny.hardware.documents import override
 from ontogeny.skills.methods.samples import hand_features
 
@@ -146,6 +146,6 @@ def test_a_bare_name_drops_the_keys_of_the_method_before():
 
 
 def test_a_missing_extra_is_named_with_its_command(cli, monkeypatch):
-    monkeypatch.setattr(catalogue, "find_spec", lambda module: None)
+    monkeypatch.setitem(sys.modules, "sklearn", None)
     result = cli("evaluate", "gesture", "--brain", "graduate", "--set", "mimic.method=full_arm")
-    assert result.status == 2 and 'pip install "ontogeny[methods]"' in result.err
+    assert result.status == 2 and "pip install" in result.err and "[methods]" in result.err

@@ -1,0 +1,1 @@
+"""`ontogeny reproduce`: the two papers' experiments, and what became of their results."""

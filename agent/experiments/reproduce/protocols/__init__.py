@@ -1,0 +1,1 @@
+"""The papers' experiments, as protocols that any sweep can name."""
