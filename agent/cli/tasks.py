@@ -72,7 +72,7 @@ def watch(
     from ontogeny.agent.teaching.outputs import check_outputs
     from ontogeny.agent.teaching.watch_film import film
     from ontogeny.agent.teaching.watch_sources import Viewing, is_robot, see_all
-    from ontogeny.hardware.documents import BadInput
+    from ontogeny.hardware.documents import BadInput, quoted
 
     if not all(math.isfinite(value or 0) for value in (start, end, width, tilt)):
         raise BadInput("--start, --end, --width and --tilt take numbers")
@@ -130,10 +130,10 @@ def watch(
         lines.append(f"{what}, so there is no task" + (" and no tree." if out else "."))
     lines += [f"Wrote {path}" for path in (*files.values(), video) if path]
     if files and not brain and body not in (None, teaching.SHIPPED_BODY):
-        lines.append(f"Raise a robot for it: ontogeny run --body {body} --out RUN")
-        lines.append(f"Then try it: ontogeny play {out} --brain RUN")
+        lines.append(f"Raise a robot for it: ontogeny run --body {quoted(body)} --out RUN")
+        lines.append(f"Then try it: ontogeny play {quoted(out)} --brain RUN")
     elif files:
-        lines.append(f"Try it: ontogeny play {out} --brain {brain or 'graduate'}")
+        lines.append(f"Try it: ontogeny play {quoted(out)} --brain {quoted(brain or 'graduate')}")
     elif lesson.task.goals:
         lines.append("To keep it as a tree, add --out task.yaml")
     finish(result, "\n".join(lines), True, as_json)
