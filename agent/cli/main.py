@@ -22,6 +22,7 @@ from ontogeny.agent.cli import (
     replay,
     run,
     stages,
+    sweep,
     tasks,
 )
 
@@ -46,6 +47,7 @@ app.command()(stages.hold)
 app.command()(stages.promote)
 app.command()(stages.demote)
 app.command()(evaluate.evaluate)
+app.command()(sweep.sweep)
 app.command()(play.play)
 app.command()(console.console)
 app.command()(demo.demo)

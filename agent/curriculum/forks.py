@@ -40,6 +40,8 @@ class Origin:
     stage: str | None
     manifest: Manifest
     checkpoint: Checkpoint
+    name: tuple[str, str | None] | None = None
+    """The run and stage that it stands for, if it is a copy."""
 
     @classmethod
     def find(cls, run: Path, stage: str | None) -> Origin:
@@ -79,11 +81,15 @@ class Origin:
         same_body = {"body.seed": flat["body.seed"]} if brain and seed != self.manifest.seed else {}
         return inherited | dict(own) | same_body
 
+    @property
+    def named(self) -> tuple[str, str | None]:
+        return self.name or (str(self.run.absolute()), self.stage)
+
     def record(self) -> dict[str, Any]:
         """Return what a fork's manifest says of where it came from."""
         return {
-            "run": str(self.run.absolute()),
-            "stage": self.stage,
+            "run": self.named[0],
+            "stage": self.named[1],
             "seed": self.manifest.seed,
             "tick": self.checkpoint.tick,
         }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +34,7 @@ class Subject:
     """What a protocol writes here comes back with its rows."""
     run: Path | None = None
     """A copy of the childhood's folder, if there was one."""
+    plugins: Sequence[Path] = ()
 
     @cached_property
     def chance(self) -> Streams:

@@ -15,7 +15,7 @@ from ontogeny.agent.curriculum.evidence import Evidence, Trial
 
 OWN, REFEREE, BOUND, THRESHOLD, INK = "#2563c9", "#e07b1a", "#8fb3ec", "#14805a", "#667085"
 MAX_CURVES, MAX_POINTS, MAX_BOUNDS = 3, 600, 80
-_STYLE: Any = {
+STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "report",
     "font.size": 9,
@@ -55,7 +55,7 @@ def curves(gate: Group, trials: Sequence[Row], fresh_starts: set[int]) -> dict[s
         if not series or (varies and len(series) < MAX_CURVES):
             series.setdefault(name, _Series())
     _trace_bounds(series, trials, fresh_starts)
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(STYLE):
         return {
             name: _draw(name, each, trials)
             for name, each in series.items()
@@ -117,6 +117,11 @@ def _draw(name: str, series: _Series, trials: Sequence[Row]) -> str:
     axes.set_xlim(0.4, len(trials) + 0.6)
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     axes.set_xlabel("trial of this stage")
+    return svg(canvas)
+
+
+def svg(canvas: Figure) -> str:
+    """Return a figure as an element of a page. Call it with STYLE in force."""
     file = io.StringIO()
     canvas.savefig(file, format="svg", transparent=True, metadata=dict.fromkeys(_METADATA))
     return file.getvalue()[file.getvalue().index("<svg") :]

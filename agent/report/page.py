@@ -29,6 +29,27 @@ MAX_SPANS = 400
 Row = dict[str, Any]
 
 
+def environment(*folders: Path) -> jinja2.Environment:
+    """Return the templates of some folders, which may include the reports' style.css."""
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([*folders, Path(__file__).parent]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {
+        "figure": figure,
+        "counted": count,
+        "clock": lambda ticks: clock(ticks * TICK_S),
+        "embedded": lambda data, kind: (
+            f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+        ),
+    }
+    pages.globals["colours"] = curves
+    return pages
+
+
 def write_report(
     status: RunStatus, films: bool = True, announce: Callable[[str], None] = lambda text: None
 ) -> Path:
@@ -41,34 +62,22 @@ def write_report(
         _stage(status, index, [trial for trial in trials if trial["stage"] == name], changes)
         for index, name in enumerate(status.progress.order)
     ]
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "figure": figure,
-        "counted": count,
-        "clock": lambda ticks: clock(ticks * TICK_S),
-        "embedded": lambda data, kind: (
-            f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
-        ),
-    }
-    page = environment.get_template("report.html").render(
-        status=status,
-        name=status.path.resolve().name,
-        manifest=manifest,
-        curriculum=Path(manifest.arguments["curriculum"]).stem,
-        body=manifest.body and Path(manifest.body).stem,
-        stages=stages,
-        trials=trials,
-        record=[change for change in changes if change.get("why")],
-        crash=crashes[-1]["details"] if crashes else None,
-        axis=_time_axis(status.ticks),
-        films=_films(status, manifest.seed, announce) if films else [],
-        colours=curves,
+    page = (
+        environment()
+        .get_template("report.html")
+        .render(
+            status=status,
+            name=status.path.resolve().name,
+            manifest=manifest,
+            curriculum=Path(manifest.arguments["curriculum"]).stem,
+            body=manifest.body and Path(manifest.body).stem,
+            stages=stages,
+            trials=trials,
+            record=[change for change in changes if change.get("why")],
+            crash=crashes[-1]["details"] if crashes else None,
+            axis=_time_axis(status.ticks),
+            films=_films(status, manifest.seed, announce) if films else [],
+        )
     )
     replace(status.path / REPORT, page.encode(errors="replace"))
     return status.path / REPORT

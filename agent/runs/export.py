@@ -56,9 +56,9 @@ def write(log: Log, table: str, stretches: Sequence[range], form: str | None, fi
             count += 1
     else:
         names, writer = tables.columns(log, table), csv.writer(file, lineterminator="\n")
-        writer.writerow(map(_cell, names))
+        writer.writerow(map(as_cell, names))
         for row in rows:
-            writer.writerow([_cell(row.get(name)) for name in names])
+            writer.writerow([as_cell(row.get(name)) for name in names])
             count += 1
     return count
 
@@ -76,7 +76,7 @@ def frames(log: Log, ticks: Sequence[int], folder: Path) -> list[Path]:
     return saved
 
 
-def _cell(value: Any) -> Any:
+def as_cell(value: Any) -> Any:
     if isinstance(value, dict | list):
         return json.dumps(value, ensure_ascii=False) if value else ""
     if isinstance(value, str) and value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")):
