@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 FOLDERS := agent behaviours curricula hardware scenes skills trees
 
-.PHONY: run test test-all lint graduate
+.PHONY: run test test-all lint bench graduate
 
 run: $(READY)
 	$(BIN)/ontogeny run $(ARGS)
@@ -19,6 +19,9 @@ lint: $(READY) build/typed/ontogeny
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p ontogeny
 	PYTHONPATH=build/typed $(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python benchmarks/bench/main.py $(ARGS)
 
 # The brain that `--brain graduate` names.
 graduate: $(READY)
