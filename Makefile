@@ -37,6 +37,7 @@ reference: $(READY)
 $(READY): pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -e ".[dev]"
+	$(BIN)/python -m compileall -q $(FOLDERS)
 	touch $@
 
 # Type checkers and editors cannot follow setuptools' package-dir, so they get a folder of links.

@@ -1,5 +1,7 @@
 """The `ontogeny` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -99,6 +101,10 @@ def _refuse(error: Exception, as_json: bool) -> int:
 def main() -> None:
     # Our matrices are small: more threads only spin, and slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage. Looking for it then, and at exit, slows short
+    # commands by a third.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
