@@ -91,10 +91,6 @@ class Puppet:
         self._setting = ""
         self._built: Any = None
 
-    @property
-    def camera(self) -> CameraSettings:
-        return self._robot.camera
-
     def take(self, scenery: Scenery) -> None:
         world = self.world
         if scenery.setting != self._setting:

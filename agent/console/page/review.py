@@ -1,0 +1,50 @@
+"""What is wrong with a tree that is being edited, as the robot would find it; and its diagram."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ontogeny.agent.authoring import suspicions
+from ontogeny.agent.authoring.drawing import as_svg
+from ontogeny.agent.authoring.vocabulary import Vocabulary
+from ontogeny.agent.live.confinement import Confined, check_tree
+from ontogeny.agent.live.requests import MAX_TREE_CHARACTERS
+from ontogeny.agent.runs.manifest import read_manifest
+from ontogeny.behaviours.engine.context import Context
+from ontogeny.behaviours.engine.fakes import Fakes
+from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.behaviours.engine.tree import Tree
+from ontogeny.hardware.documents import BadInput, Problem
+
+MOST_DRAWN = 1000
+"""Nodes in a diagram."""
+
+
+@dataclass(frozen=True)
+class Review:
+    problems: list[Problem]
+    """Each has a line only if that is a line of the text itself."""
+    loads: bool
+    """Whether the robot would take it. If so, its problems are only suspicions."""
+    diagram: str = ""
+
+
+def review(run: Path, text: str, beside: Path | None, registry: Registry) -> Review:
+    if len(text) > MAX_TREE_CHARACTERS:
+        message = f"over {MAX_TREE_CHARACTERS:,} characters; move parts of it into subtrees"
+        return Review([Problem(None, None, message)], loads=False)
+    confined = Confined(read_manifest(run), text, beside)
+    try:
+        file = check_tree(run, text, beside, registry)
+        with confined.entered():
+            doubts = suspicions.problems(file, Vocabulary(registry))
+            tree = Tree("edited", file, Context(), registry, {}, Fakes({}))
+    except BadInput as error:
+        return Review([_placed(each, confined.file) for each in error.problems], loads=False)
+    diagram = as_svg(tree) if len(tree.nodes) <= MOST_DRAWN else ""
+    return Review([_placed(each, confined.file) for each in doubts], True, diagram)
+
+
+def _placed(problem: Problem, own: Path) -> Problem:
+    if problem.file in (None, own.name, str(own)):
+        return replace(problem, file=None)
+    return Problem(None, None, str(problem))

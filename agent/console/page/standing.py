@@ -1,0 +1,44 @@
+"""How a run stands, in the few words that head the page."""
+
+from dataclasses import dataclass
+
+from ontogeny.agent.live.remote import Remote
+from ontogeny.agent.live.snapshot import Snapshot
+from ontogeny.hardware.documents import quoted
+
+
+@dataclass(frozen=True)
+class Standing:
+    state: str
+    """waking, running, paused or ended."""
+    title: str
+    detail: str = ""
+    command: str = ""
+    """What would wake a run that has ended."""
+
+
+def of_live(snapshot: Snapshot | None) -> Standing:
+    if not snapshot:
+        return Standing("waking", "Waking up")
+    if snapshot.paused:
+        return Standing("paused", "Paused", snapshot.paused)
+    stage, trial = snapshot.moment["stage"], snapshot.moment["trial"]
+    title, detail = {
+        "school": (f"Learning {stage}", f"trial {trial}"),
+        "play": ("Playing", snapshot.moment["tree"]),
+        "idle": ("Awake", "ready to be taught"),
+        "demonstration": ("Being taught", ""),
+    }[snapshot.activity]
+    return Standing("running", title, "fitting a model" if snapshot.thinking else detail)
+
+
+def of_ended(remote: Remote, ending: str | None) -> Standing:
+    """`ending` is the log's word on its last session."""
+    command = f"ontogeny run --resume --out {quoted(remote.run)} --console"
+    command *= remote.manifest.body is not None
+    if ending in ("finished", "stopped"):
+        detail = "It ran to its end." if ending == "finished" else "It was stopped."
+        return Standing("ended", ending.capitalize(), detail, command)
+    if ending:
+        return Standing("ended", "Crashed", f"It {ending}", command)
+    return Standing("ended", "Cut off", "Its process was killed, or lost power.", command)

@@ -1,0 +1,180 @@
+"""One browser's view of a run. Each frame holds only what has changed in what that browser shows."""
+
+import time
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from ontogeny.agent.console.page import outline, standing
+from ontogeny.agent.console.page.eyes import Eyes, Pair
+from ontogeny.agent.console.page.growth import Growth
+from ontogeny.agent.console.page.history import History
+from ontogeny.agent.console.page.markup import render
+from ontogeny.agent.console.page.playhead import Playhead
+from ontogeny.agent.console.page.sights import Past, Sight, present
+from ontogeny.agent.console.page.teaching import Teaching
+from ontogeny.agent.console.page.world import WorldView
+from ontogeny.agent.console.served import Served
+from ontogeny.agent.live.snapshot import Snapshot
+from ontogeny.agent.runs.reader import Log
+from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.documents import BadInput
+
+_SLOW_S = 0.25
+"""How often the panels that seldom change are made again."""
+Frame = dict[str, Any]
+
+
+class Viewer:
+    """Use it from one thread."""
+
+    def __init__(self, served: Served, teaching: Teaching) -> None:
+        self._served, self._remote = served, served.remote
+        self._log = Log(served.run)
+        self._history = History(self._log)
+        self.playhead, self._teaching = Playhead(self._history), teaching
+        self._past = lru_cache(maxsize=1)(Past(self._log).at)
+        self._why = lru_cache(maxsize=1)(self._log.why)
+        self._eyes = Eyes()
+        self._world: WorldView | None = None
+        self._growth: Growth | None = None
+        self._tab, self._opened = "watch", set[str]()
+        self._live, self._slow_at = False, 0.0
+        self.snapshot: Snapshot | None = None
+        self._present: Sight | None = None
+        self._shown: dict[str, Any] = {}
+
+    def close(self) -> None:
+        self._eyes.close()
+        self._log.close()
+
+    def open_tab(self, tab: str) -> None:
+        self._tab = tab
+        self._shown.pop("flags", None)
+        if tab in ("teach", "author"):
+            self.playhead.to_present()
+
+    def unfold(self, path: str) -> None:
+        self._opened.add(path)
+
+    def toggle_breakpoint(self, path: str) -> None:
+        if self.snapshot:
+            self._remote.set_breakpoints({*self.snapshot.breakpoints} ^ {path})
+
+    def hurry(self) -> None:
+        """Have the next frame make every panel, since the person has just done something."""
+        self._slow_at = 0.0
+
+    def frame(self) -> Frame:
+        slow = time.monotonic() - self._slow_at > _SLOW_S
+        if slow:
+            self._slow_at, was_live = time.monotonic(), self._live
+            self._live = self._remote.live
+            self._history.refresh(now=was_live != self._live)
+        self.playhead.advance()
+        sight, frame = self._sight(), Frame()
+        moved = self._is_new("sight", sight)
+        panels = self._quick_panels(sight) if moved or slow else {}
+        if slow or (moved and self.playhead.tick is not None):
+            panels |= self._slow_panels(sight)
+        if sight and sight.scenery and self._tab != "learning":
+            if not self._world or self._world.robot != sight.robot:
+                self._world = WorldView(sight.robot)
+            frame["world"] = self._is_new("posed", sight) and self._world.changes(sight.scenery)
+        pair = self._eyes.at(sight) if sight and self._tab in ("watch", "teach") else None
+        if pair and self._is_new("eyes", pair):
+            frame["eyes"], panels["seen"] = pair.as_json(), render("seen", pair=pair)
+        frame["panels"] = {name: html for name, html in panels.items() if self._is_new(name, html)}
+        for name, value in (("flags", self._flags(sight, pair)), ("slider", self._slider())):
+            frame[name] = self._is_new(name, value) and value
+        return {name: value for name, value in frame.items() if value}
+
+    def _is_new(self, name: str, value: Any) -> bool:
+        known, self._shown[name] = self._shown.get(name, ...), value
+        return known != value
+
+    def _sight(self) -> Sight | None:
+        if not self._live:
+            self.snapshot = self._present = None
+        elif (new := self._remote.snapshot()) and new != self.snapshot:
+            same = self.snapshot and (new.tick, new.scenery) == (
+                self.snapshot.tick,
+                self.snapshot.scenery,
+            )
+            self.snapshot, self._present = new, self._present if same else present(new)
+        if self.playhead.tick is not None:
+            return self._past(self.playhead.tick)
+        last = self._history.ticks - 1
+        return self._present or (self._past(last) if last >= 0 else None)
+
+    def _flags(self, sight: Sight | None, pair: Pair | None) -> dict[str, str]:
+        past, snapshot = self.playhead.tick is not None, self.snapshot
+        flags = {
+            "live": self._live,
+            "known": sight or not self._live,
+            "past": past,
+            "draggable": snapshot and snapshot.draggable and not past and self._tab == "teach",
+            "world": sight and sight.scenery,
+            "robot": not sight or sight.moment["joints"],
+            "eyes": pair,
+            "curriculum": self._remote.manifest.kind == "run",
+        }
+        return {name: "true" if value else "false" for name, value in flags.items()}
+
+    def _slider(self) -> dict[str, Any]:
+        last = max(self._history.ticks - 1, 0)
+        tick = last if self.playhead.tick is None else self.playhead.tick
+        return {"last": last, "tick": tick, "text": f"tick {tick}, {tick * TICK_S:.1f} s"}
+
+    def _quick_panels(self, sight: Sight | None) -> dict[str, str]:
+        moment = sight.moment if sight else None
+        panels = {"clock": render("clock", moment=moment)}
+        if self._tab in ("watch", "author"):
+            rows = outline.rows(moment["nodes"], self._opened) if moment else []
+            stops = self.snapshot.breakpoints if self.snapshot else []
+            panels["tree"] = render("tree", rows=rows, breakpoints=stops, live=self._live)
+            panels["treetop"] = render("treetop", moment=moment, breakpoints=stops)
+        if self._tab == "watch":
+            panels["blackboard"] = render("blackboard", moment=moment)
+        if not (sight and sight.scenery):
+            panels["joints"] = render("joints", moment=moment, live=self._live)
+        return panels
+
+    def _slow_panels(self, sight: Sight | None) -> dict[str, str]:
+        history, playhead, snapshot = self._history, self.playhead, self.snapshot
+        if self._live:
+            stands = standing.of_live(snapshot)
+        else:
+            stands = standing.of_ended(self._remote, history.ending)
+        about = {"standing": stands, "snapshot": snapshot, "playhead": playhead}
+        panels = {name: render(name, **about) for name in ("standing", "controls", "notice")}
+        if self._tab in ("watch", "learning"):
+            failures = history.failures(playhead.grave_only)
+            panels["track"] = render(
+                "track", history=history, marks=history.marks(playhead.grave_only)
+            )
+            panels["transport"] = render("transport", **about)
+            panels["failures"] = render("failures", **about, history=history, failures=failures)
+            panels |= self._curriculum(sight)
+        if self._tab == "watch":
+            failure = history.failure_at(sight.tick) if sight else None
+            settled = not playhead.replaying and (playhead.tick is not None or not self._live)
+            why = self._why(failure.tick) if failure and settled else None
+            panels["why"] = render("why", why=why, failure=failure)
+        if self._tab in ("teach", "author"):
+            panels |= self._teaching.panels(snapshot, self._live)
+        return panels
+
+    def _curriculum(self, sight: Sight | None) -> dict[str, str]:
+        if not self._growth and self._remote.manifest.kind == "run":
+            with suppress(BadInput):  # until the first checkpoint, which holds the curriculum
+                self._growth = Growth(self._served.run, self._log, self._history)
+        growth = self._growth
+        stages = growth.at(sight.tick if sight else -1) if growth else []
+        now = sight.moment["stage"] if sight else None
+        if self._tab == "watch":
+            news = self._is_new("stages", (now, stages))
+            return {"curriculum": render("curriculum", stages=stages, now=now)} if news else {}
+        curves = {stage.name: growth.curves(stage) for stage in stages if growth}
+        news = self._is_new("curves", (curves, stages))
+        return {"learning": render("learning", stages=stages, curves=curves)} if news else {}
