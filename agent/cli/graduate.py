@@ -8,7 +8,7 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 from ontogeny.agent.console.kin import follow_parent
-from ontogeny.agent.runs.folder import _new_folder
+from ontogeny.agent.runs.folder import new_folder
 from ontogeny.agent.runs.manifest import MANIFEST
 from ontogeny.hardware.documents import BadInput
 
@@ -18,7 +18,7 @@ _HALTING_S = 5.0
 @contextmanager
 def graduate_awake() -> Iterator[Path]:
     """Give the new run's folder, once it can be opened."""
-    run = _new_folder("play")
+    run = new_folder("play")
     robot = multiprocessing.get_context("spawn").Process(target=_play, args=(run,), name="robot")
     robot.start()
     try:

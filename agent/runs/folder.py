@@ -35,7 +35,7 @@ from ontogeny.agent.runs.state import State
 from ontogeny.agent.runs.values import plain
 from ontogeny.agent.runs.writer import LogWriter
 from ontogeny.agent.runtime.signals import Stopped
-from ontogeny.hardware.documents import BadInput, disk
+from ontogeny.hardware.documents import BadInput, disk, quoted
 
 __all__ = ["Run", "is_live", "read_checkpoint", "read_manifest"]
 
@@ -91,7 +91,7 @@ class Run:
             versions=versions(),
             directory=str(Path.cwd()),
         )
-        path = _new_folder(kind) if out is None else out
+        path = new_folder(kind) if out is None else out
         _require_vacant(path)
         path.mkdir(parents=True, exist_ok=True)
         lock = lock_run(path)
@@ -200,7 +200,7 @@ def lock_run(run: Path) -> BaseFileLock:
 def _in_use(run: Path) -> BadInput:
     return BadInput(
         f"{run} is in use by another process; wait for that one or stop it "
-        f"(`ontogeny log show {run} --follow` watches it)"
+        f"(`ontogeny log show {quoted(run)} --follow` watches it)"
     )
 
 
@@ -222,7 +222,7 @@ def _require_vacant(path: Path, locked: bool = False) -> None:
         raise BadInput(f"{path} is not empty; give --out a new folder")
 
 
-def _new_folder(kind: str) -> Path:
+def new_folder(kind: str) -> Path:
     stem = f"{datetime.now():%Y%m%d-%H%M%S}" + ("" if kind == "run" else f"-{kind}")
     RUNS.mkdir(exist_ok=True)
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
