@@ -22,6 +22,7 @@ from ontogeny.agent.cli import (
     play,
     recognise,
     replay,
+    reproduce,
     run,
     stages,
     sweep,
@@ -50,6 +51,7 @@ app.command()(stages.promote)
 app.command()(stages.demote)
 app.command()(evaluate.evaluate)
 app.command()(sweep.sweep)
+app.command()(reproduce.reproduce)
 app.command()(play.play)
 app.command()(console.console)
 app.command()(demo.demo)

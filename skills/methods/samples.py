@@ -32,9 +32,12 @@ class Samples:
 
     @classmethod
     def of(cls, model: BodyModel, anatomy: Anatomy, sightings: Sightings) -> Self:
-        """Take one sample from each look in which both eyes saw a whole marker."""
+        """Take one sample from each look in which both eyes saw a whole marker.
+
+        Looks from before the body last changed are left out.
+        """
         seen, _ = unhidden(Estimate(model, np.empty((0, 3))), sightings[sightings.of_hand])
-        seen = seen[seen.in_stereo]
+        seen = seen[seen.in_stereo & (seen.look >= model.present.since)]
         points, looks = model.triangulate(seen.posture, seen.pixels), np.unique(seen.look)
         postures, features = [], []
         for look in np.union1d(looks[:KEPT], looks[-KEPT:]):

@@ -1,12 +1,14 @@
 """A raised robot that an experiment drives a move at a time, through the ordinary tick."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from py_trees.common import Status
 
 from ontogeny.agent.evaluation import Examiner
+from ontogeny.agent.experiments.protocol import Row
 from ontogeny.agent.runtime.agent import Agent
 from ontogeny.agent.runtime.being import Being
 from ontogeny.behaviours.engine.leaf import Failure, Steps
@@ -65,3 +67,10 @@ class Bench:
         if lacking := [name for name in names if name not in known]:
             raise BadInput(f"the papers' experiments need the joint {lacking[0]}; use baltazar")
         return [known.index(name) for name in names]
+
+
+def series(measure: str, values: ArrayLike, last: int) -> Iterator[Row]:
+    """Yield a row a step. A trial that ends early holds its value, and so stays in a mean curve."""
+    known = np.asarray(values, dtype=float)
+    for step in range(last + 1):
+        yield {"step": step, measure: float(known[min(step, len(known) - 1)])}

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from ontogeny.agent.experiments.protocol import Protocol, Row, Subject
 from ontogeny.agent.experiments.reproduce.protocols import gaps
-from ontogeny.agent.experiments.reproduce.protocols.bench import FROZEN, Bench
+from ontogeny.agent.experiments.reproduce.protocols.bench import FROZEN, Bench, series
 from ontogeny.agent.experiments.reproduce.protocols.head_arm import HeadArm
 from ontogeny.agent.experiments.reproduce.protocols.image_servo import LEAST, Modelled
 from ontogeny.behaviours.engine.leaf import Failure, Steps
@@ -55,10 +55,9 @@ class Closing(Protocol):
 
     def _measured(self, bench: Bench, servo: Steps, which: Row) -> Iterator[Row]:
         errors = gaps.closing(bench, servo)
-        for step, error in enumerate(
-            np.pad(errors, (0, self.iterations + 1 - len(errors)), "edge")
-        ):
-            yield which | {"step": step, "gap_mm": 1000 * float(error)}
+        yield from (
+            which | row for row in series("gap_mm", 1000 * np.array(errors), self.iterations)
+        )
         closed = errors[-1] <= gaps.CLOSED
         yield which | {
             "closed": closed,

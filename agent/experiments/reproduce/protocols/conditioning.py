@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from ontogeny.agent.experiments.protocol import Protocol, Row, Subject
-from ontogeny.agent.experiments.reproduce.protocols.bench import FROZEN, Bench
+from ontogeny.agent.experiments.reproduce.protocols.bench import FROZEN, Bench, series
 from ontogeny.agent.experiments.reproduce.protocols.image_servo import (
     LEAST,
     ImageServo,
@@ -73,8 +73,7 @@ class Conditioning(Protocol):
             piled = estimator.jacobian
             if classical:  # A condition number depends on the features, so use the same.
                 piled = slopes_of(servo.tasks, look.pixels)[1] @ piled
-            conditions.append(float(np.linalg.cond(piled)))
-            yield {"step": step, "condition_number": conditions[-1]}
+            conditions.append(float(np.log10(np.linalg.cond(piled))))
             error = servo.tasks(servo.goal) - servo.tasks(look.pixels)
             done = stack.advance([error[rows] for rows in TASKS])
             if done or step == self.iterations:
@@ -84,4 +83,5 @@ class Conditioning(Protocol):
                 look = servo.iterate(look, estimator, features, tasks, self.gain, online=True)
             except Failure:
                 break
-        yield {"converged": done, "worst_condition": max(conditions), "iterations": step}
+        yield from series("log10_condition", conditions, self.iterations)
+        yield {"converged": done, "worst_log10_condition": max(conditions), "iterations": step}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -10,7 +10,9 @@ from pydantic import Field
 from ontogeny.agent.experiments.protocol import Protocol, Row, Subject
 from ontogeny.agent.experiments.reproduce.protocols.bench import FROZEN, Bench
 from ontogeny.behaviours.engine.leaf import Failure, Steps
-from ontogeny.hardware.documents import override
+from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.hardware.documents import Place, override
+from ontogeny.hardware.extras import require
 from ontogeny.hardware.sim import figure
 from ontogeny.hardware.sim.routines import Stance
 from ontogeny.skills.arrays import UP, Array, length, rotations
@@ -43,10 +45,13 @@ class Imitation(Protocol):
     """
 
     name: ClassVar[str] = "imitation"
-    needs: ClassVar[tuple[str, ...]] = ("sklearn",)
     trials: int = Field(default=8, ge=1, description="Poses in each setting.")
     turned_deg: float = Field(default=35, ge=0, le=60)
     distance: float = Field(default=1.6, ge=1.4, le=3, description="Of the caregiver [m].")
+
+    def prepared(self, registry: Registry, place: Place) -> Self:
+        require("sklearn", "the gesture paper's map", place)
+        return self
 
     def rows(self, subject: Subject) -> Iterator[Row]:
         bench = Bench(subject.wake(FROZEN), "open_floor")

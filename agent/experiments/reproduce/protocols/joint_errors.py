@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field
 
 from ontogeny.agent.experiments.protocol import Protocol, Row, Subject
 from ontogeny.agent.experiments.reproduce.protocols.bench import FROZEN, Bench
+from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.hardware.documents import Place
+from ontogeny.hardware.extras import require
 from ontogeny.hardware.sim.routines import Stance
 from ontogeny.skills.arrays import Array
 from ontogeny.skills.control.mimic import ArmMap
@@ -27,12 +30,15 @@ class JointErrors(Protocol):
     """
 
     name: ClassVar[str] = "joint_errors"
-    needs: ClassVar[tuple[str, ...]] = ("sklearn",)
     samples: int = Field(default=1000, ge=20, description="That the paper's arm learns from.")
     hidden: int = Field(default=20, ge=1, description="Units in each of its perceptrons.")
     epochs: int = Field(default=3000, ge=1)
     tilted_deg: float = Field(default=15, ge=0, le=60, description="The least tilt, if kept away.")
     trials: int = Field(default=40, ge=0, description="Postures of the robot.")
+
+    def prepared(self, registry: Registry, place: Place) -> Self:
+        require("sklearn", "the gesture paper's map", place)
+        return self
 
     def rows(self, subject: Subject) -> Iterator[Row]:
         fit = partial(perceptron, hidden=self.hidden, epochs=self.epochs)

@@ -15,7 +15,7 @@ from ontogeny.skills.vision.blobs import WIDTH
 
 class Nominal:
     def __init__(self, body: Body, spec: BodySpec) -> None:
-        model = mujoco.MjModel.from_xml_path(str(body.model_file))
+        model = mujoco.MjModel.from_xml_string(body.model_file.read_text(encoding="utf-8"))
         self._model, self._data, self._camera = model, mujoco.MjData(model), body.cameras.left
         self._positions = [model.joint(joint.name).qposadr[0] for joint in spec.joints]
         self._markers = sorted(body.markers.values(), key=lambda marker: marker.part)

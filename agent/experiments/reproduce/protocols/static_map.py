@@ -8,7 +8,7 @@ from pydantic import Field
 
 from ontogeny.agent.experiments.protocol import Protocol, Row, Subject
 from ontogeny.agent.experiments.reproduce.protocols import gaps
-from ontogeny.agent.experiments.reproduce.protocols.bench import FROZEN, Bench
+from ontogeny.agent.experiments.reproduce.protocols.bench import FROZEN, Bench, series
 from ontogeny.agent.experiments.reproduce.protocols.head_arm import TWIST, HeadArm
 from ontogeny.behaviours.engine.leaf import Failure
 from ontogeny.behaviours.leaves.moving import above
@@ -82,9 +82,8 @@ class StaticMap(_Mapping):
                 start = learned.descent(gaze, robot.middle, robot.cost, self.steps)[-1]
                 start[TWIST] += np.copysign(self.amplitude, robot.middle[TWIST] - start[TWIST])
                 path = learned.descent(gaze, start, robot.cost, self.steps)
-                costs = np.pad(robot.cost(path), (0, self.steps + 1 - len(path)), mode="edge")
-                for step, cost in enumerate(costs):
-                    yield which | {"step": step, "cost": float(cost)}
+                costs = robot.cost(path)
+                yield from (which | row for row in series("cost", costs, self.steps))
                 yield (
                     which
                     | _ended(robot, path[-1], point)

@@ -1,0 +1,88 @@
+"""One protocol's results, as a figure wants them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ontogeny.agent.experiments.plots import draw_band
+from ontogeny.agent.experiments.reproduce.figures.findings import Finding, Seeds, Share, summary
+from ontogeny.agent.experiments.results import Results
+from ontogeny.agent.experiments.statistics import Estimate, band
+
+PAPERS, DEFAULT, CONTROL, PUBLISHED = "#e07b1a", "#2563c9", "#98a2b3", "#14805a"
+OTHERS = "#b4239a", "#7a5c00"
+"""For more of the papers' methods on the same axes."""
+
+
+@dataclass(frozen=True)
+class Measured:
+    results: Results
+    condition: str
+    protocol: str
+
+    def seeds(self, groups: str | Sequence[str], measure: str) -> Seeds:
+        """Return each robot's mean over its trials, and over the groups if there are several."""
+        names = [groups] if isinstance(groups, str) else groups
+        each = [self.results.per_seed(self.condition, self.protocol, measure, n) for n in names]
+        shared = [seed for seed in each[0] if all(seed in seeds for seeds in each)]
+        return {seed: float(np.mean([seeds[seed] for seeds in each])) for seed in shared}
+
+    def mean(self, groups: str | Sequence[str], measure: str) -> Estimate | None:
+        return summary(self.seeds(groups, measure))
+
+    def values(self, groups: str | Sequence[str], measure: str) -> list[float]:
+        """Return the measure of every trial of every robot."""
+        names, series = [groups] if isinstance(groups, str) else groups, self.results.series
+        data = [series.get((self.protocol, n, measure), {}).get(self.condition, []) for n in names]
+        return [each.value for rows in data for each in rows if each.value is not None]
+
+    def share(self, groups: str | Sequence[str], measure: str) -> Share:
+        values = self.values(groups, measure)
+        return Share(int(sum(values)), len(values))
+
+    def file(self, name: str) -> Path | None:
+        """Return a file that the protocol wrote, from the first robot that has it."""
+        runs = [run for run in self.results.runs if run.condition == self.condition]
+        files = [run.measures / self.protocol / name for run in runs if run.measures]
+        return next((file for file in files if file.is_file()), None)
+
+    def curve(self, axes: Axes, group: str, measure: str, label: str, colour: str) -> None:
+        if curves := self.results.curves(self.condition, self.protocol, measure, group):
+            draw_band(axes, band(curves), label, colour)
+
+    def dots(self, axes: Axes, measure: str, groups: dict[str, tuple[str, str]]) -> None:
+        """Draw a dot for each robot and a bar at their mean, for each group's label and colour."""
+        for place, (group, (_, colour)) in enumerate(groups.items()):
+            if values := list(self.seeds(group, measure).values()):
+                spread = place + np.linspace(-0.15, 0.15, len(values) + 2)[1:-1]
+                axes.plot(spread, values, "o", color=colour, alpha=0.6, markersize=4, mew=0)
+                axes.hlines(np.mean(values), place - 0.3, place + 0.3, color=colour)
+        axes.set_xticks(range(len(groups)), [label for label, _ in groups.values()])
+        axes.set_xlim(-0.6, len(groups) - 0.4)
+
+
+def mark_published(axes: Axes, low: float, high: float | None = None) -> None:
+    if high is None:
+        axes.axhline(low, color=PUBLISHED, linestyle="--", linewidth=1.2, label="published")
+    else:
+        axes.axhspan(low, high, color=PUBLISHED, alpha=0.13, linewidth=0, label="published")
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """One figure or table of a paper. Its `name` is that of its condition in papers.yaml."""
+
+    name: str
+    title: str
+    setup: str
+    """What was done, and where that differs from the paper. It says nothing of the outcome."""
+    findings: Callable[[Results], list[Finding]]
+    draw: Callable[[Results, Figure], None]
+    needs: tuple[str, ...] = ()
+    """Modules that may not be installed."""
+    height: float = 3.0
+    """Of its plot [in]."""
