@@ -37,5 +37,4 @@ def install_command(extra: str) -> str:
     if url.startswith("file:"):
         editable = "-e " if origin.get("dir_info", {}).get("editable") else ""
         return f'pip install {editable}"{url2pathname(urlsplit(url).path)}[{extra}]"'
-    source = f" @ {url}" if url else ""
-    return f'pip install "ontogeny[{extra}]{source}"'
+    return f'pip install "ontogeny[{extra}] @ {url}"' if url else f'pip install ".[{extra}]"'

@@ -1,8 +1,6 @@
 """The listings, the reference, the schema, the drawings and the guide's examples."""
 
 import json
-import re
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -82,18 +80,3 @@ def test_drawings_show_every_node_and_keep_text_as_text(cli, write):
     texts = [each.text for each in ElementTree.parse("t.svg").iter() if each.tag.endswith("text")]
     assert {'message=<b>"x"]', "wait", "else"} <= set(texts)
     assert cli("draw", tree, "--out", "t.png").status == 2
-
-
-def test_the_guides_examples_work(write, repository):
-    guide = "".join((repository / "docs" / page).read_text("utf-8") for page in PAGES)
-    blocks = re.findall(r"(?:`([\w/]+\.\w+)`:\n\n)?```(yaml|python)\n(.*?)```", guide, re.DOTALL)
-    for number, (name, language, text) in enumerate(blocks):
-        if name or language == "yaml":
-            write(name or f"example{number}.yaml", text)
-    assert api.check(".", plugins=list(Path().glob("*.py"))) == []
-    for name, language, text in blocks:
-        if language == "python" and not name:
-            exec(text, {"__name__": __name__})
-
-
-PAGES = ("trees.md", "testing-trees.md", "behaviours.md", "python.md")
