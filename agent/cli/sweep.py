@@ -49,8 +49,8 @@ def sweep(
     results = run_sweep(loaded.only(only) if only else loaded, out, jobs, cluster, retry=retry)
     failed = [run for run in results.runs if run.status == "failed"]
     wall_s = round(time.monotonic() - started, 2)
-    summary = findings.headline(results)
-    lines = [findings.as_text(results), summary, results.caution]
+    summary, comparisons = findings.headline(results), findings.compare(results)
+    lines = [findings.as_text(comparisons), summary, results.caution]
     if failed:
         first = failed[0]
         lines.append(f"First failure ({first.condition}, seed {first.seed}): {first.error}")
@@ -61,7 +61,7 @@ def sweep(
     result = {
         "summary": summary,
         "runs": [run.summary() for run in results.runs],
-        "comparisons": findings.as_json(results),
+        "comparisons": findings.as_json(comparisons),
         "caution": results.caution or None,
         "reused_jobs": results.reused,
         "wall_s": wall_s,

@@ -157,13 +157,20 @@ class Results:
         return [d for d in self.data() if all(getattr(d, k) == v for k, v in wanted.items())]
 
     def per_seed(
-        self, condition: str, source: str, measure: str, group: str = "", reduce: Reduce = np.mean
+        self,
+        condition: str,
+        source: str,
+        measure: str,
+        group: str = "",
+        reduce: Reduce = np.mean,
+        step: float | None = None,
     ) -> dict[int, float]:
-        """Return one number for each seed: the last step of each trial, reduced over trials."""
+        """Return one number for each seed: each trial's last step, or `step`, reduced."""
         seeds: dict[int, dict[object, float]] = defaultdict(dict)
         for at, (each, value) in enumerate(self._numbers(condition, source, measure, group)):
             alone = each.trial is None and each.step is None
-            seeds[each.seed][(at,) if alone else each.trial] = value
+            if step in (None, each.step):
+                seeds[each.seed][(at,) if alone else each.trial] = value
         return {seed: float(reduce(list(trials.values()))) for seed, trials in seeds.items()}
 
     def curves(
