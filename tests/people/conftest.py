@@ -1,4 +1,3 @@
-import os
 import sys
 from pathlib import Path
 
@@ -10,19 +9,6 @@ from ontogeny.hardware.sources import models as pose_models
 ROOT = Path(__file__).resolve().parents[2]
 # The drawn figure, its gestures, the fake camera and the other BVH reader serve both.
 sys.path.append(str(ROOT / "benchmarks" / "people"))
-
-
-@pytest.fixture(scope="session")
-def models():
-    """BlazePose's files, taken once from Google's wheel by pip."""
-    folder = ROOT / "build" / "pose_models"
-    if not all((folder / name).is_file() for name in pose_models.IN_WHEEL):
-        try:
-            pose_models.unpack_wheel(folder)
-        except OSError as error:
-            reason = f"pip cannot fetch the pose models: {error}"
-            pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
-    return folder
 
 
 @pytest.fixture(scope="session")
