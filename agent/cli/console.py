@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ontogeny.agent.cli.output import Json, progress, show
+from ontogeny.agent.cli.output import Json, Plugins, progress, show
 from ontogeny.agent.cli.watching import Models
 
 Console = Annotated[bool, typer.Option("--console", help="Watch and teach in a web page.")]
@@ -27,6 +27,7 @@ def console(
     port: Port = 0,
     no_browser: NoBrowser = False,
     models: Models = None,
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Watch and teach a run in a web page, whether it is live or finished."""
@@ -53,4 +54,5 @@ def console(
         sys.stdout.flush()
         from ontogeny.agent.console.server import serve
 
-        serve(run.absolute(), listener, address, Options(port, not no_browser, models))
+        options = Options(port, not no_browser, models, tuple(plugins or ()))
+        serve(run.absolute(), listener, address, options)

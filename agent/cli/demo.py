@@ -100,7 +100,7 @@ def demo(
     stored = f"{'Already stored' if receipt.repeated else 'Stored'} as demonstration {receipt.id}"
     stored += f" of {run}."
     if not (live := is_live(run)):
-        stored += f" Its robot is not running: ontogeny run --resume --console --out {run}"
+        stored += f" Its robot is not running: {intake.waking(run)}"
     if wait == "stored":
         finish(result | {"live": live}, stored, True, as_json)
     progress(stored)

@@ -23,6 +23,8 @@ class Options:
     """0 takes any that is free."""
     browser: bool = True
     models: Path | None = None
+    plugins: tuple[Path, ...] = ()
+    """Those named on the command line, whose leaves the page's editor should know."""
 
 
 @contextmanager

@@ -10,8 +10,10 @@ _SILENT_S = 1.0
 
 
 class Served:
-    def __init__(self, run: Path, models: Path | None = None) -> None:
-        self.run, self.models = run, models
+    def __init__(
+        self, run: Path, models: Path | None = None, plugins: tuple[Path, ...] = ()
+    ) -> None:
+        self.run, self.models, self.plugins = run, models, plugins
         self.demonstrations = Demonstrations.of(run)
         self.remote = self.demonstrations.remote
         self._teacher: object = None

@@ -11,8 +11,6 @@ import webbrowser
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 import uvicorn
@@ -41,7 +39,7 @@ def serve(
     parting: Parting | None = None,
 ) -> None:
     """Serve until interrupted or, in a child process, until the parent says to part."""
-    served = Served(run, options.models)
+    served = Served(run, options.models, options.plugins)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -55,8 +53,9 @@ def serve(
     guard = Guard(Limits(app), address.token)
     # NiceGUI would keep its files in the working folder. The page stores nothing, so none is made.
     os.environ["NICEGUI_STORAGE_PATH"] = str(run.absolute() / "page")
-    if (spec := find_spec("ontogeny.agent.console.page")) and spec.origin:
-        import_module("ontogeny.agent.console.page").mount(app, served)
+    from ontogeny.agent.console import page
+
+    page.mount(app, served)
     config = uvicorn.Config(
         guard,
         log_level=logging.ERROR,

@@ -155,14 +155,16 @@ class Arrival:
 
 
 def require_listener(run: Path) -> None:
-    """Refuse a run in which no robot will ever look at the inbox."""
+    """Refuse a run whose robot is not expected back. A childhood is, and its inbox can wait."""
     kind = read_manifest(run).kind
-    if kind != "run" and not (kind == "play" and is_live(run)):
-        ended = "has ended" if kind == "play" else f"was made by `{kind}`"
-        raise Conflict(
-            f"{run} {ended}, so no robot in it can be shown anything; wake one with "
-            "`ontogeny play idle --brain graduate --console`"
-        )
+    if kind == "play" and not is_live(run):
+        raise Conflict(f"{run} has ended; wake its robot first: {waking(run)}")
+    if kind not in ("run", "play"):
+        raise Conflict(f"{run} was made by `{kind}`; only a `run` or a `play` can be shown things")
+
+
+def waking(run: Path) -> str:
+    return f"ontogeny run --resume --console --out {run}"
 
 
 def require_room(run: Path) -> None:
