@@ -48,6 +48,8 @@ class Situation:
     table: bool = True
     """Taken to be there until the caregiver says that it has gone."""
     held: Held | None = None
+    feeling: bool = False
+    """Whether the hand is feeling its way down, so that a touch is no accident."""
     hand_error: Array = field(default_factory=lambda: np.zeros(3))
     """Where the hand was last seen, less where the model put it [m]."""
     window: Array = field(default_factory=lambda: np.zeros((2, 2)))

@@ -50,6 +50,8 @@ class BodySpec:
     """The colour that the caregiver wears on each part: shoulder, other_shoulder, elbow, hand."""
     postures: tuple[tuple[float, ...], ...] = ()
     """Safe postures of the arm's joints, if a person has shown it some by hand."""
+    soft: bool = False
+    """Whether its servos give under load. Hurried, they would strain as if they met something."""
 
     def indices(self, group: Group) -> list[int]:
         return [index for index, joint in enumerate(self.joints) if joint.group == group]
@@ -87,6 +89,8 @@ class Command:
 
     targets: Array
     limited: str = ""
+    feeling: bool = False
+    """Whether the hand expects to touch something, and will stop by itself when it does."""
 
 
 class Robot(Protocol):

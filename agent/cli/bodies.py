@@ -46,7 +46,7 @@ def doctor(
     from ontogeny.agent.doctor.findings import Findings
     from ontogeny.agent.doctor.installation import examine_installation
     from ontogeny.agent.doctor.visits import Visit
-    from ontogeny.hardware.documents import BadInput, assignments
+    from ontogeny.hardware.documents import BadInput, assignments, quoted
 
     if out.suffix.lower() != ".png" or not out.parent.is_dir():
         raise BadInput(f"--out {out}: name a .png file in a folder that exists")
@@ -56,7 +56,7 @@ def doctor(
     if record:
         _check_free(record)
         _save(visit.record(findings), record)
-        findings.facts.append(f"wrote {record}; next: ontogeny run --body {record}")
+        findings.facts.append(f"wrote {record}; next: ontogeny run --body {quoted(record)}")
     elif not findings.problems:
         visit.examine(findings)
     if findings.panels:
@@ -83,6 +83,7 @@ def new(
     as_json: Json = False,
 ) -> None:
     """Draft a body file from a maker's model."""
+    from ontogeny.hardware.documents import quoted
     from ontogeny.hardware.makers.drafting import draft
 
     out = out or Path(f"{model.stem}.yaml")
@@ -97,7 +98,7 @@ def new(
     lines = [
         f"Wrote {out}: the arm is {', '.join(arm)}; the gripper is {gripper}.",
         *drafted.remarks,
-        f"Next: ontogeny doctor --body {out}",
+        f"Next: ontogeny doctor --body {quoted(out)}",
     ]
     result = {"body": str(out), "arm": arm, "gripper": gripper, "remarks": drafted.remarks}
     finish(result, "\n".join(lines), True, as_json)

@@ -49,8 +49,16 @@ def imitate(
         str, typer.Option(metavar="NAME|FILE", help="Show the person to another tree: wave_back.")
     ] = "imitate",
     scene: Annotated[
-        str, typer.Option(metavar="NAME|FILE", help="Where the robot stands.")
-    ] = "open_floor",
+        str | None,
+        typer.Option(
+            metavar="NAME|FILE",
+            help="Where the robot stands.  [default: open_floor; servos keep their table]",
+        ),
+    ] = None,
+    body: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="A physical robot moves only if this names it."),
+    ] = None,
     log: Annotated[
         Path | None, typer.Option(metavar="RUN", help="Keep a run with its tick log.")
     ] = None,
@@ -63,11 +71,11 @@ def imitate(
     watching = watch.watching_from(locals(), flat=metric == "image")
     from ontogeny.agent.authoring.play import Setup
     from ontogeny.agent.teaching import session
-    from ontogeny.agent.teaching.imitate import Imitation, usual_metric
+    from ontogeny.agent.teaching.imitate import Imitation, with_usual
     from ontogeny.hardware.documents import assignments
 
-    setup = Setup(brain=brain, scene=scene, seed=seed, set=assignments(changes))
-    metric = metric or usual_metric(setup)
+    setup = Setup(brain=brain, body=body, scene=scene, seed=seed, set=assignments(changes))
+    setup, metric = with_usual(setup, metric)
     imitation = Imitation(watching=watching, setup=setup, tree=tree, metric=metric, library=library)
     keep = session.Keep(out, video, log, save, replace)
     result = session.imitate(imitation, keep, plugins or [], progress)
@@ -81,11 +89,13 @@ def imitate(
         lines.append(f"Recognised: {', '.join(result['recognised']) or 'nothing'}.")
     if result["status"] == "failure":
         lines.append(f"The tree failed: {result['reason']}")
+    if result["status"] == "stopped":
+        lines.append(f"Halted: {result['reason']}.")
     if save and not result["saved"]:
         lines.append(f"No whole movement was seen, so '{save}' was not saved.")
     lines += [f"Wrote {path}" for path in (out, video, log, result["saved"]) if path]
     ended = result["status"] == "success" or (
-        result["status"] == "stopped" and watching.webcam is not None
+        result["status"] == "stopped" and watching.webcam is not None and not result["halted"]
     )
     ok = ended and result["frames_tracked"] > 0 and (not save or bool(result["saved"]))
     finish(result, "\n".join(lines), ok, as_json)

@@ -123,7 +123,8 @@ def changes(rows: Sequence[Row], more: int | None) -> str:
 
 def why(answer: Row) -> str:
     if answer["tick"] is None:
-        return "Nothing failed in this run."
+        killed = "Its process was killed, or lost power, before a tick was on record."
+        return killed if answer["failed"] else "Nothing failed in this run."
     verdict, head = answer["verdict"], _heading(answer)
     if verdict and not verdict["success"] and verdict["reason"]:
         lines = [f"{head}: the trial failed: {verdict['reason']}"]

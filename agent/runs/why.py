@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from ontogeny.agent.runs import moments
 from ontogeny.agent.runs.changes import FAILURE, IDLE, STATUSES, Failure, Standing
+from ontogeny.agent.runs.locks import is_live
 
 if TYPE_CHECKING:
     from ontogeny.agent.runs.reader import Log, Row
@@ -22,19 +23,25 @@ MOST_ATTEMPTS = 5
 MOST_CAUSES = 2000
 MOST_BLOCKS = 12
 """Beyond this many causes, or blocks read, only each child's last failure is given."""
+_KILLED = {
+    "node": None,
+    "error": "its process was killed, or lost power, soon after",
+    "traceback": "",
+}
 Place = tuple[int, int]
 """A tick, and a position among its failures."""
 
 
 def explain(log: Log, tick: int | None, trial: int | None) -> Row:
     """Return `failures`, each a tree of `causes`, and `leaves`, the ends of those trees."""
-    record = None if trial is None else log.trial(trial)
+    record, killed = None if trial is None else log.trial(trial), _was_killed(log)
     if record:
         tick = log.span.stop - 1 if record["last_tick"] is None else record["last_tick"]
     elif tick is None:
-        tick = _last_failure(log)
+        tick = log.span[-1] if killed and log.span else _last_failure(log)
     if tick is None:
-        return {"tick": None, "failed": False, "failures": [], "leaves": []}
+        crash = _KILLED if killed else None
+        return {"tick": None, "failed": killed, "failures": [], "leaves": [], "crash": crash}
     block = log.block_at(tick)
     heading, standing = moments.heading(log, block, tick), block.standing(tick)
     record = record or (log.trial(heading["trial"]) if heading["trial"] else None)
@@ -51,6 +58,7 @@ def explain(log: Log, tick: int | None, trial: int | None) -> Row:
     crashes = log.events("crash", tick)
     if tick == log.span[-1]:
         crashes += log.events("crash", tick + 1)  # a leaf that raised as its tree was halted
+        crashes += [{"details": _KILLED}] * killed
     return {
         **heading,
         "failed": bool(failures or trial_failed or crashes),
@@ -73,6 +81,15 @@ def explain(log: Log, tick: int | None, trial: int | None) -> Row:
         ],
         "earlier_failure": max((f.tick for f in standing.failure.values()), default=None),
     }
+
+
+def _was_killed(log: Log) -> bool:
+    """Such a process can write nothing, and is known by a session that it left open."""
+    # In this order, since a process closes its session before it gives up its lock.
+    if is_live(log.path.parent):
+        return False
+    sessions = log.fetch("SELECT ending FROM sessions ORDER BY id DESC LIMIT 1")
+    return not log.aside and any(session["ending"] is None for session in sessions)
 
 
 def _last_failure(log: Log) -> int | None:

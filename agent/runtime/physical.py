@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from types import ModuleType
 
 from ontogeny.agent.runtime import signals
@@ -87,7 +88,8 @@ class PhysicalBeing(Being):
         self.mind.perceive(self._arm.observe())
 
     def act(self, proposals: Mapping[int, float]) -> None:
-        self.command = self._arm.act(self.mind.merge(proposals))
+        feeling = self.mind.situation.feeling
+        self.command = self._arm.act(replace(self.mind.merge(proposals), feeling=feeling))
         self.mind.commanded = self.command.targets
         if self.bench:
             self.caregiver.step()

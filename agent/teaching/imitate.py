@@ -30,6 +30,7 @@ from ontogeny.skills.people.pose import ArmPose, Array
 from ontogeny.skills.people.viewpoint import Sighting
 
 TREE, SCENE = "imitate", "open_floor"
+_TABLE = "toys"
 READY_TICKS = 36
 """Before a recording starts, the robot has this long to take up its first pose."""
 _SCAN_TICKS = _PATIENCE_TICKS = 60
@@ -61,10 +62,16 @@ class Row:
         return self.moment.sighting.arm
 
 
-def usual_metric(setup: Setup) -> Metric:
-    """An arm on a desk is not built like a person's, so only its hand can follow."""
-    brain = find_brain(setup.brain, "gesture")
-    return "arm" if brain.state["body"]["joints"]["head"] else "hand"
+def with_usual(setup: Setup, metric: Metric | None) -> tuple[Setup, Metric]:
+    """Fill in the scene and the metric that suit a brain's body.
+
+    An arm on a desk is not built like a person's, so only its hand can follow; and servos are
+    clamped to their table, which nobody can take away.
+    """
+    body = find_brain(setup.brain, "gesture").state["body"]
+    scene = setup.scene or (_TABLE if "bus" in body else SCENE)
+    usual: Metric = "arm" if body["joints"]["head"] else "hand"
+    return setup.model_copy(update={"scene": scene}), metric or usual
 
 
 class Imitator:
@@ -131,7 +138,7 @@ class Imitator:
             still = still + 1 if np.array_equal(before, self.being.command.targets) else 0
 
     def _tick(self, now: float, moment: Moment) -> Row:
-        done = np.array(limbs(self.being))
+        done = np.array(limbs(self.being)) if self.being.simulated else np.full((2, 3), np.nan)
         if self.status == "running":
             self.being.mind.shown_arm = moment.sighting.arm
             self.status, self.reason = self.player.tick(), self.player.tree.reason

@@ -58,6 +58,7 @@ def imitate(
     account, stopped = Account(announce if imitation.tree == TREE else lambda _: None), False
     with stop_on_signals(), ExitStack() as stack:
         if keep.run:
+            imitator.being.close()
             arguments, seed = _findable(imitation), imitation.setup.seed
             run = Run.create(keep.run, "imitate", seed, arguments, None, plugins, brain)
             imitation = Imitation.model_validate(arguments)
@@ -73,8 +74,8 @@ def imitate(
                 if not live and time.perf_counter() - told > _PROGRESS_EVERY_S:
                     told = time.perf_counter()
                     announce(f"{row.time:7.1f} s  imitated so far")
-        except Stopped:
-            stopped = True
+        except Stopped as stop:
+            stopped, imitator.reason = True, str(stop)
     if keep.csv:
         account.write_csv(keep.csv)
     result = {
@@ -84,6 +85,7 @@ def imitate(
         "reason": imitator.reason,
         "frames": demonstrator.frames,
         "frames_tracked": demonstrator.frames_tracked,
+        "halted": stopped and imitator.reason.startswith("safety stop"),
         **account.summary(imitation.metric, imitator.arm_map.lengths),
         "recognised": list(imitator.recognised.elements()),
         "saved": None,
@@ -114,6 +116,7 @@ def _filmed(
     drawing = SideBySide(watching.arm, f"{Path(watching.source).name}, {watching.arm} arm")
     with video_writer(path, 1 / TICK_S) as add:
         for row in rows:
-            robot = imitator.being.picture(WIDTH)
+            being = imitator.being
+            robot = being.picture(WIDTH) if being.simulated else being.eye_images()[0]
             add(drawing.draw(row.time, row.moment, robot, _LIMITS.get(row.bound_by, "")))
             yield row

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ontogeny.behaviours.engine.leaf import Failure, Input, Steps
-from ontogeny.behaviours.leaves.moving import RobotLeaf
+from ontogeny.behaviours.leaves.moving import ARM_PACE, RobotLeaf
 from ontogeny.skills.arrays import Array
 from ontogeny.skills.control.inverse import gaze_posture
 from ontogeny.skills.control.mimic import ArmMap, Follower, likeness
@@ -58,7 +58,8 @@ class FollowingLeaf(RobotLeaf):
             held = mind.situation.held
             floor += mind.situation.near.skyline() + (held.height if held else 0.0)
         arm_map = ArmMap(self.body, mind.anatomy, metric, floor)
-        return Follower(arm_map, mind.strides, mind.methods.mimicking(arm_map))
+        strides = mind.strides * (ARM_PACE if mind.spec.soft else 1.0)
+        return Follower(arm_map, strides, mind.methods.mimicking(arm_map))
 
     def step(self, follower: Follower, limbs: Array) -> None:
         self.send(follower.step(self.mind.posture, limbs), self.mind.anatomy.arm)

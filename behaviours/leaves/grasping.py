@@ -44,7 +44,7 @@ class GripLeaf(HandLeaf):
 
     def learn_of(self, thing: Thing, question: Question, answer: bool) -> None:
         """Note what a try has shown about things of its kind."""
-        if self.mind.learning.arm and thing.whole:
+        if self.mind.learns("grasp") and thing.whole:
             Affordances(self.mind.brain.extras).note(thing, question, "tried", answer)
 
     def open_hand(self, size: float) -> Steps:
@@ -68,8 +68,16 @@ class GripLeaf(HandLeaf):
 
         At an `alarm`, or if something stops the hand, it stays where it is and does not press on.
         """
+        situation = self.mind.situation
+        situation.feeling = True
+        try:
+            postures = self.trajectory(way, self.mind.anatomy.arm, ARM_PACE, seconds)
+            return (yield from self._feel_along(postures, alarm))
+        finally:
+            situation.feeling = False
+
+    def _feel_along(self, postures: Array, alarm: Callable[[], bool]) -> Eventually:
         mind, arm = self.mind, self.mind.anatomy.arm
-        postures = self.trajectory(way, arm, ARM_PACE, seconds)
         sent, felt = list[float](), list[float]()
         for posture in postures:
             now = mind.posture

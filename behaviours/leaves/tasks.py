@@ -55,7 +55,7 @@ class WatchTask(ObjectLeaf):
         yield from self.meet()
         mind.situation.shown = shown = yield from self._watch(middle)
         moments, side = shown.moments, side_towards(shown.to_person)
-        if mind.learning.arm:
+        if mind.learns("task"):
             learn_by_watching(Affordances(mind.brain.extras), moments)
         if self.viewpoint == "demonstrator":
             moments = as_seen_from(side, moments, middle)

@@ -56,6 +56,7 @@ class Webcams(Strict):
 class Safety(Strict):
     load: float = Field(default=0.7, ge=0.1, le=1, description="A share of the stall torque.")
     grip: float = Field(default=0.3, ge=0.05, le=0.7, description="Likewise, for the gripper.")
+    jolt: float = Field(default=0.02, ge=0.01, le=0.2, description="A move not asked for [rad].")
     celsius: float = Field(default=60, ge=30, le=70, description="The hottest that a servo may be.")
     stale_s: float = Field(default=0.06, ge=0.04, le=0.4, description="A wait for a frame [s].")
 
@@ -106,7 +107,8 @@ class RealBody(Strict):
         )
         markers = tuple(MarkerSpec(colour, part) for colour, part in self.markers.items())
         worn, shown = self.caregiver.model_dump(), tuple(map(tuple, self.postures))
-        return BodySpec(self.bus.driver, joints, markers, self.cameras.baseline, HUES, worn, shown)
+        name, baseline = self.bus.driver, self.cameras.baseline
+        return BodySpec(name, joints, markers, baseline, HUES, worn, shown, soft=True)
 
     @property
     def identity(self) -> list[object]:

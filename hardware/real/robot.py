@@ -28,6 +28,9 @@ _NEAR_REST = 0.6
 _TRIM_RATE, _TRIM_MOST, _TRIM_WAIT = 0.3, 0.035, 3
 _COAST = 1.5
 """Ticks for which a moving joint runs on. A goal short of that would pull it back."""
+_LATE = 1.35
+_BRISK = 0.01
+"""[rad] In a tick."""
 _GRIP_FORCE = 10.0
 """[N] What is reported of a gripper at its limit. A servo's load tells little more than that."""
 
@@ -43,6 +46,8 @@ class RealRobot:
         self._limits, self._vigilance = Limits(self.spec, PERIOD), Vigilance(self.spec, body.safety)
         self._trim, self._still, self._travel = np.zeros((3, len(servos)))
         self._engaged, self._remark, self._force = False, "", 0.0
+        self._steady = False
+        """Whether this tick came on time. After a late one the joints catch up, and then wait."""
         self._stop: SafetyError | None = None
         self._born = self._due = self._acted = self._read_at = devices.clock.now()
         self._ends = np.transpose(
@@ -93,12 +98,15 @@ class RealRobot:
             # Lost time is not made up for: hurried ticks would be a faster arm.
             self._due = max(self._due + PERIOD, clock.now())
             clock.wait_until(self._due)
+            self._steady = clock.now() - self._read_at < _LATE * PERIOD
             readings = self._read()
             self._vigilance.check_loop(clock.now() - self._acted)
             if self._vigilance.unwell(readings):
                 readings = self._read()
                 self._vigilance.check_health(readings)
             self._vigilance.check_contact(readings, self._joints)
+            if self._steady:
+                self._vigilance.check_jolt(self._travel)
             frames = self._frames()
         now = self._acted = clock.now()
         self._force = self._pinch(readings[self._grip])
@@ -124,8 +132,12 @@ class RealRobot:
             lack = np.where(free, self._sent - self._joints, 0.0)
             lack[(np.abs(lack) < 0.002) | (np.arange(len(lack)) == self._grip)] = 0
             self._trim = np.clip(self._trim + _TRIM_RATE * lack, -_TRIM_MOST, _TRIM_MOST)
-            self._write(self._sent + self._trim)
-        self._vigilance.sent(self._sent)
+            # The write has no reply, and one that was lost at speed would be felt as a jolt.
+            for _ in range(2 if self._vigilance.pace > _BRISK else 1):
+                self._write(self._sent + self._trim)
+        steady = self._steady and self._devices.clock.now() - self._read_at < _LATE * PERIOD
+        alert = steady and not command.feeling
+        self._vigilance.sent(self._sent, self._sent + self._trim if alert else None)
         self._acted, remark, self._remark = self._devices.clock.now(), self._remark, ""
         return Command(sent.targets, "; ".join(filter(None, [sent.limited, remark])))
 
@@ -146,7 +158,7 @@ class RealRobot:
         except SafetyError as error:
             self._stop = error
             if self._engaged and error.kind in ("heat", "servo", "contact"):
-                self._brake(0 if error.kind == "contact" else _COAST)
+                self._brake(yielding=error.kind == "contact")
             raise
 
     def _frames(self) -> list[Frame]:
@@ -157,14 +169,18 @@ class RealRobot:
             if self._vigilance.can_see([clock.now() - frame.time for frame in frames]):
                 return frames
             if not waited:
-                self._brake(_COAST)
+                self._brake()
                 self._remark, waited = "paused: a camera's frames were late", True
             clock.wait_until(clock.now() + PERIOD)
 
-    def _brake(self, coast: float) -> None:
-        """Take back the goals that the joints have not reached, but for `coast` ticks' travel."""
+    def _brake(self, yielding: bool = False) -> None:
+        """Take back the goals that the joints have not reached, but for the way that they coast.
+
+        A `yielding` joint that is pushed off its course stays there, and so stops pressing.
+        """
+        coast = _COAST * self._travel
         ahead = np.sort([np.zeros_like(self._sent), self._sent - self._joints], axis=0)
-        goals = self._joints + self._trim + np.clip(coast * self._travel, *ahead)
+        goals = self._joints + self._trim + (coast if yielding else np.clip(coast, *ahead))
         goals[self._grip] = self._sent[self._grip]
         # The write has no reply, so it is repeated in case it is lost.
         for _ in range(3):

@@ -14,6 +14,7 @@ _STRAINING = 0.9
 """The share of its limit at which a servo is pushing against something."""
 _ASTRAY, _LAG_TICKS = 0.12, 9
 """A joint this far [rad] from all of its last few targets is not following them."""
+_JOLT_TICKS = 4
 _STALL_S, _BLIND_MOVING_S, _BLIND_STILL_S = 0.25, 0.5, 2.0
 
 
@@ -25,12 +26,19 @@ class Vigilance:
         self._limbs = np.array([joint.group != "gripper" for joint in spec.joints])
         self._targets: deque[Array] = deque(maxlen=_LAG_TICKS)
         self._suspected = np.zeros_like(self._limbs)
+        self._goals: deque[Array] = deque(maxlen=_LAG_TICKS + 1)
+        self._jolts = deque([np.zeros(len(self._names))], maxlen=_JOLT_TICKS)
 
-    def sent(self, targets: Array) -> None:
+    def sent(self, targets: Array, goals: Array | None = None) -> None:
+        """`goals` are as the servos got them. Without them, no jolt is felt for a few ticks."""
         self._targets.append(targets)
+        if goals is None:
+            self._goals.clear()
+        else:
+            self._goals.append(goals)
 
     @property
-    def _pace(self) -> float:
+    def pace(self) -> float:
         """The farthest [rad] that the last command moved a joint of the arm."""
         if len(self._targets) < 2:
             return 0.0
@@ -38,7 +46,7 @@ class Vigilance:
 
     def check_loop(self, pause: float) -> None:
         """A pause harms nothing while the arm is still: plans are made and runs saved then."""
-        if pause > _STALL_S and self._pace > 0.005:
+        if pause > _STALL_S and self.pace > 0.005:
             raise SafetyError(
                 "stall", f"the loop stalled for {pause:.2f} s while the arm was moving"
             )
@@ -46,9 +54,9 @@ class Vigilance:
     def can_see(self, ages: Sequence[float]) -> bool:
         """Say whether the frames are fresh enough to go on moving. Raises if they stay stale."""
         for eye, age in zip(("left", "right"), ages, strict=True):
-            if age > (_BLIND_MOVING_S if self._pace else _BLIND_STILL_S):
+            if age > (_BLIND_MOVING_S if self.pace else _BLIND_STILL_S):
                 raise SafetyError("camera", f"the {eye} camera has sent nothing for {age:.2f} s")
-        return not self._pace or max(ages) <= self._safety.stale_s
+        return not self.pace or max(ages) <= self._safety.stale_s
 
     def unwell(self, readings: Sequence[Reading]) -> bool:
         """If so, read again before `check_health`: servos send a wild temperature now and then."""
@@ -73,4 +81,21 @@ class Vigilance:
             what = f"is {np.degrees(astray[joint]):.0f} degrees off its course"
             if straining[joint]:
                 what = f"met something, and pushed with {loads[joint]:.0%} of its strength"
+            raise SafetyError("contact", f"{self._names[joint]} {what}")
+
+    def check_jolt(self, travel: Array) -> None:
+        """A joint that is stopped or pushed shows it at once, and its load only as it winds up.
+
+        However late a servo follows, its `travel` in a tick lies among its goals' last few steps.
+        """
+        jolt = np.zeros(len(travel))
+        if len(self._goals) == self._goals.maxlen:
+            steps = np.diff(self._goals, axis=0)
+            jolt = travel - np.clip(travel, steps.min(axis=0), steps.max(axis=0))
+        self._jolts.append(jolt)
+        pushed = np.abs(np.sum(self._jolts, axis=0))
+        # One wild reading is not enough.
+        lasting = self._limbs & (jolt * self._jolts[-2] > 0)
+        for joint in np.flatnonzero(lasting & (pushed > self._safety.jolt)):
+            what = f"met something, which moved it by {np.degrees(pushed[joint]):.1f} degrees"
             raise SafetyError("contact", f"{self._names[joint]} {what}")

@@ -71,7 +71,11 @@ class Referee:
         """
         model, data, spec = self._world.model, self._world.data, self._robot.spec
         joints = [model.joint(spec.joints[index].name).id for index in spec.indices("arm")]
-        spans = [b - a for a, b in itertools.pairwise(data.xanchor[joints])]
+        points = data.xanchor[joints]
+        # A model may anchor a joint anywhere along its axis; the limb starts abreast of the next.
+        for index, axis in reversed(list(enumerate(data.xaxis[joints[:-1]]))):
+            points[index] += axis * ((points[index + 1] - points[index]) @ axis)
+        spans = [b - a for a, b in itertools.pairwise(points)]
         lengths = np.linalg.norm(spans, axis=1)
         upper, fore = (spans[index] / lengths[index] for index in sorted(lengths.argsort()[-2:]))
         return upper, fore
