@@ -6,6 +6,7 @@ import pytest
 
 from ontogeny.agent.evaluation import Evaluation
 from ontogeny.agent.runtime.settings import Settings
+from ontogeny.behaviours.engine.leaf import Failure
 from ontogeny.hardware.documents import override
 from ontogeny.skills.methods.samples import hand_features
 
@@ -28,6 +29,18 @@ def test_samples_are_what_the_eyes_saw(graduate):
     predicted = np.array([hand_features(mind.brain.model, posture) for posture in postures])
     assert len(samples) >= 50
     assert 1e-4 < np.median(np.linalg.norm(predicted - samples.features, axis=1)) < 0.005
+
+
+def test_samples_from_before_the_body_changed_are_left_out(graduate):
+    mind = Evaluation(graduate, "reach", 0).being.mind
+    before, brain = mind.methods.samples, mind.brain
+    looks = np.unique(brain.sightings.look[brain.sightings.of_hand])
+    brain.model = brain.model.changed(int(looks[-20]))
+    after = mind.methods.samples
+    assert 8 < len(after) <= 20 and np.array_equal(after.joints, before.joints[-len(after) :])
+    brain.model = brain.model.changed(int(looks[-2]))
+    with pytest.raises(Failure, match="babble more"):
+        len(mind.methods.samples)
 
 
 def test_each_static_map_takes_the_hand_near_the_toy_in_its_own_way(graduate):

@@ -16,8 +16,6 @@ from ontogeny.agent.experiments.reproduce.catalogue import FIGURES
 from ontogeny.agent.experiments.reproduce.figures.findings import (
     ABOUT,
     Finding,
-    Share,
-    Value,
     written,
 )
 from ontogeny.agent.experiments.reproduce.figures.measured import Reproduction
@@ -93,9 +91,7 @@ class Comparison:
 
     def as_json(self) -> list[dict[str, Any]]:
         return [
-            {"figure": each.figure.name}
-            | vars(finding)
-            | {"reproduced": _plain(finding.reproduced), "default": _plain(finding.default)}
+            {"figure": each.figure.name} | asdict(finding)
             for each in self.sections
             for finding in each.findings
         ]
@@ -110,9 +106,3 @@ def cells(finding: Finding) -> Sequence[str]:
         written(finding.default),
         ": ".join(filter(None, [finding.verdict, finding.because])),
     )
-
-
-def _plain(value: Value) -> dict[str, Any] | None:
-    if isinstance(value, Share):
-        return value._asdict()
-    return value and asdict(value)

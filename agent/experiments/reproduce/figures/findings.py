@@ -1,7 +1,7 @@
 """One line of the table, and the rules by which a run's numbers give it a verdict."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ontogeny.agent.experiments.statistics import Estimate, estimate, paired
 
@@ -12,7 +12,8 @@ Seeds = dict[int, float]
 """One number for each robot."""
 
 
-class Share(NamedTuple):
+@dataclass(frozen=True)
+class Share:
     """Of all the robots' trials together."""
 
     count: int
@@ -99,7 +100,7 @@ def happens(
     times: Literal["always", "mostly", "seldom"],
 ) -> Finding:
     """Judge a claim about trials. What a paper shows once must happen in more than half of ours."""
-    count, of = ours
+    count, of = ours.count, ours.of
     if not of:
         return Finding(what, None, default, published, place, "undecided", "no trials")
     holds = {"always": count == of, "mostly": 2 * count > of, "seldom": 2 * count < of}[times]

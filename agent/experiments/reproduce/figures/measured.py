@@ -51,8 +51,8 @@ class Measured:
         return next((file for file in files if file.is_file()), None)
 
     def curve(self, axes: Axes, group: str, measure: str, label: str, colour: str) -> None:
-        if curves := self.results.curves(self.condition, self.protocol, measure, group):
-            draw_band(axes, band(curves), label, colour)
+        curves = self.results.curves(self.condition, self.protocol, measure, group)
+        draw_band(axes, band(curves), label, colour)
 
     def dots(self, axes: Axes, measure: str, groups: dict[str, tuple[str, str]]) -> None:
         """Draw a dot for each robot and a bar at their mean, for each group's label and colour."""

@@ -33,22 +33,22 @@ def _findings(results: Results) -> list[f.Finding]:
         ours, default = (got.share([f"{way}_{t}" for t in task], measure) for way in _WAYS)
         return f.happens(what, "yes, shown once", place, ours, default, "mostly")
 
+    def timed(what: str, measure: str) -> f.Finding:
+        return f.Finding(what, got.mean("papers_swap", measure), got.mean("chain_swap", measure))
+
     both = ["swap", "shift"]
     steps = (got.values(f"{way}_swap", "steps") for way in _WAYS)
     ours, default = (f.Share(each.count(STEPS), len(each)) for each in steps)
     return [
         shown_once("Every grasp and release is found, and no other", "Fig. 11", both, "segmented"),
-        f.Finding("Error in their times, s", *(got.mean(f"{w}_swap", "timing_s") for w in _WAYS)),
+        timed("Error in their times, s", "timing_s"),
         f.happens("Three moves are told in seven steps", "7 steps", "V-C", ours, default, "mostly"),
         shown_once(
             "A move that changes no relation gets a metric goal", "V-C", ["shift"], "metric_goal"
         ),
         shown_once("The three moves are repeated", "Fig. 15", ["swap"], "repeated"),
         shown_once("The metric move is repeated, within 2 cm", "Fig. 15", ["shift"], "repeated"),
-        f.Finding(
-            "Seconds to watch and repeat three moves",
-            *(got.mean(f"{way}_swap", "duration_s") for way in _WAYS),
-        ),
+        timed("Seconds to watch and repeat three moves", "duration_s"),
     ]
 
 

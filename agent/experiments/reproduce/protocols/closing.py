@@ -74,7 +74,8 @@ class Closing(Protocol):
             robot.move(rest + _WIGGLE * way)
             looks.append(_look(robot))
         estimator = Broyden(3, len(rest), self.alpha, LEAST)
-        rehearse(estimator, *map(np.array, zip(*looks, strict=True)))
+        joints, features = (np.array(each) for each in zip(*looks, strict=True))
+        rehearse(estimator, joints, features)
         return estimator
 
     def _servo(self, robot: HeadArm, estimator: Estimator | None, point: Array) -> Steps:
