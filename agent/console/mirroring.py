@@ -71,6 +71,8 @@ class Mirroring:
             if time.monotonic() - self._checked > _LIVE_EVERY_S:
                 self._served.require_live()
                 self._checked = time.monotonic()
+            if self._stream.id is None:
+                intake.require_room(self._served.run)
             self._served.give_floor(self)
             if self._last is not None and when <= self._last:
                 if self.recording and self._recorded:

@@ -91,9 +91,7 @@ async def _mind_the_workers(served: Served) -> None:
 
     def look() -> None:
         with suppress(BadInput, OSError):  # a run that can only be read has none
-            intake.resume(served.run)
-            if served.remote.live:
-                intake.start_worker(served.run, intake.OTHERS)
+            intake.resume(served.run, expecting=served.remote.live)
 
     while True:
         await asyncio.to_thread(look)

@@ -20,7 +20,7 @@ from ontogeny.agent.live.cards import OPEN, Card
 from ontogeny.agent.live.remote import Remote
 from ontogeny.agent.runs import inbox
 from ontogeny.agent.teaching import intake, media
-from ontogeny.agent.teaching.particulars import Particulars
+from ontogeny.agent.teaching.particulars import as_name
 from ontogeny.agent.teaching.uploads import MISUNDERSTOOD, REMARK, RENAME, WITHDRAWN, Upload
 from ontogeny.hardware.documents import BadInput, dump
 
@@ -28,6 +28,7 @@ Summary = dict[str, Any]
 Milestone = Literal["stored", "understood", "done"]
 UNDERSTANDING = "understanding"
 POLL_S = 0.02
+_HEARD_WITHIN_S = 0.5
 _PREVIEW_POSES = 240
 
 
@@ -79,6 +80,12 @@ class Demonstrations:
     def wait(self, id_: int, milestone: Milestone) -> None:
         while not self.reached(id_, milestone):
             time.sleep(POLL_S)
+        # A moment more, and the robot will have said whether it begins or why it waits.
+        deadline = time.monotonic() + _HEARD_WITHIN_S
+        while (
+            self._card(id_).state == "stored" and self.remote.live and time.monotonic() < deadline
+        ):
+            time.sleep(POLL_S)
 
     def keep(self, id_: int, name: str | None = None, replace: bool = False) -> Summary:
         """Write it to the library, under its own name unless given another."""
@@ -90,7 +97,7 @@ class Demonstrations:
         """Any text will do until it is kept; then its file is renamed too."""
         if self._card(id_).kept:
             return self.keep(id_, name)
-        inbox.post(self._run, RENAME, {"of": id_, "name": Particulars.read({"name": name}).name})
+        inbox.post(self._run, RENAME, {"of": id_, "name": as_name(name)})
         return self.summary(id_)
 
     def discard(self, id_: int) -> Summary:

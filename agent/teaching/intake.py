@@ -21,7 +21,7 @@ from ontogeny.agent.runs.durable import PARTIAL, disk_full
 from ontogeny.agent.runs.locks import is_held, is_live
 from ontogeny.agent.runs.manifest import read_manifest
 from ontogeny.agent.teaching import media
-from ontogeny.agent.teaching.particulars import MAX_NAME_CHARACTERS, Particulars
+from ontogeny.agent.teaching.particulars import MAX_NAME_CHARACTERS, Particulars, as_name
 from ontogeny.agent.teaching.uploads import FOLDER, STORED_NAME, UPLOAD, Label, Upload
 from ontogeny.hardware.documents import BadInput, Problem
 
@@ -32,6 +32,7 @@ LANES = VIDEOS, OTHERS = "videos", "others"
 """Each has a worker of its own, so that no motion file or tree waits behind a video."""
 _SPARE_BYTES = 200_000_000
 """Left free on the disk for the run's log and checkpoints."""
+_SPACE_EVERY = 2**24
 _workers: dict[Path, subprocess.Popen[bytes]] = {}
 _starting = threading.Lock()
 
@@ -62,8 +63,10 @@ class Arrival:
         size: int | None = None,
         key: str | None = None,
     ) -> None:
-        self._run, self._particulars, self._key = run, particulars, key and f"sent:{key}"
-        self._source = PureWindowsPath(source).name[-MAX_NAME_CHARACTERS:]
+        self._run, self._particulars = run, particulars
+        self._key = f"sent:{as_name(key, 'key')}" if key else None
+        whole = source.encode(errors="replace").decode()
+        self._source = PureWindowsPath(whole).name[-MAX_NAME_CHARACTERS:]
         self._check(size or 0)
         name = secrets.token_hex(12) + media.suffix_of(self._source)
         self._path = run / FOLDER / name
@@ -82,8 +85,6 @@ class Arrival:
             raise BadInput(Problem(source, None, "only a tree can be swapped in"))
         if particulars.keep and medium is media.TREE:
             raise BadInput(Problem(source, None, "only a gesture or a task can be kept"))
-        if self._key and len(self._key.removeprefix("sent:")) > MAX_NAME_CHARACTERS:
-            raise BadInput(f"a key has at most {MAX_NAME_CHARACTERS} characters")
         media.check_size(source, size)
         (run / FOLDER).mkdir(mode=0o700, exist_ok=True)
         if not self._earlier():
@@ -95,6 +96,8 @@ class Arrival:
     def write(self, chunk: bytes) -> None:
         self._size += len(chunk)
         media.check_size(self._source, self._size)
+        if self._size % _SPACE_EVERY < len(chunk):  # a chunked upload announces no size
+            _require_space(self._run, 0)
         if len(self._head) < media.HEAD_BYTES:
             self._head += chunk[: media.HEAD_BYTES - len(self._head)]
             if len(self._head) == media.HEAD_BYTES:
@@ -221,9 +224,12 @@ def lock_of(run: Path, lane: str) -> Path:
     return run / FOLDER / f"{lane}.lock"
 
 
-def resume(run: Path) -> None:
-    """See that whatever is stored and not yet understood is being worked on."""
-    for lane in set(map(lane_of, stored_files(run))):
+def resume(run: Path, expecting: bool = False) -> None:
+    """See that whatever is stored and not yet understood is being worked on.
+
+    If more is expected, a worker stands ready for as long as the robot runs.
+    """
+    for lane in {*map(lane_of, stored_files(run)), *[OTHERS] * expecting}:
         start_worker(run, lane)
 
 

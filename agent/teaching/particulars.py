@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, TypeAdapter, model_validator
 
 from ontogeny.hardware.documents import BadInput, Place, Strict
 from ontogeny.hardware.documents.validation import validate
@@ -50,6 +50,10 @@ class Particulars(Strict):
 
     def written(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True, exclude_defaults=True)
+
+
+def as_name(text: str, what: str = "name") -> str:
+    return validate(text, TypeAdapter(Name).validate_python, Name, Place(None, None), what)
 
 
 def sides(arm: Arm | None, mapping: Handedness | None) -> tuple[Arm, bool]:

@@ -59,6 +59,7 @@ def door(tmp_path_factory):
         with serving(run.path, options, lambda _: None) as address:
             client = Client(address.url, address.token)
             client.run = run.path
+            client.all()  # waits for the server to start
             yield client
 
 

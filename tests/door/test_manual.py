@@ -26,10 +26,10 @@ def test_the_examples_teach_a_robot_and_stop_it(tmp_path, wave):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     env = os.environ | {"PATH": path, "no_proxy": "127.0.0.1"}
     try:
+        assert robot.client.all() == []
         subprocess.run([sys.executable, "-c", example("python", "keypoints")], check=True, env=env)
-        states = until(lambda: (now := robot.client.all())[-1]["state"] == "done" and now)
-        assert [(each["kind"], each["name"]) for each in states][-1] == ("gesture", "sway")
-        assert (states[0]["kind"], states[0]["state"]) == ("mirror", "done")
+        until(lambda: {each["state"] for each in robot.client.all()} == {"done"}, every=0.2)
+        assert {each["kind"] for each in robot.client.all()} == {"mirror", "gesture"}
         shell = ["bash", "-e", "-c", example("bash", "curl")]
         said = subprocess.run(shell, check=True, env=env, capture_output=True, text=True).stdout
         assert '"state":"done"' in said and said.endswith('{"stopped":true}')

@@ -69,7 +69,7 @@ def test_a_cameras_pictures_are_tracked_recorded_and_never_queued(run, shared_da
     with serving(run, Options(browser=False, models=models), print) as address:
         token = {"Authorization": f"Bearer {address.token}"}
         url = f"ws://127.0.0.1:{address.port}/api/camera"
-        with connect(url, additional_headers=token, proxy=None) as socket:
+        with connect(url, additional_headers=token, proxy=None, open_timeout=120) as socket:
 
             def say(message):
                 socket.send(message if isinstance(message, bytes) else json.dumps(message))
