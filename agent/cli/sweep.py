@@ -2,11 +2,14 @@
 
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
 from ontogeny.agent.cli.output import Json, Plugins, finish
+
+if TYPE_CHECKING:
+    from ontogeny.agent.experiments.results import Results
 
 Jobs = Annotated[
     int | None,
@@ -37,9 +40,7 @@ def sweep(
 ) -> None:
     """Run many seeds in many conditions, and compare them."""
     started = time.monotonic()
-    from ontogeny.agent.curriculum.status import clock
     from ontogeny.agent.experiments import findings
-    from ontogeny.agent.experiments.results import REPORT, TABLE
     from ontogeny.agent.experiments.running import run_sweep
     from ontogeny.agent.experiments.sweeps import load_sweep
     from ontogeny.agent.runs.brains import RUNS
@@ -47,21 +48,30 @@ def sweep(
     loaded = load_sweep(file, plugins or [], {"seeds": seeds} if seeds else {})
     out = out or RUNS / f"sweep-{loaded.name}"
     results = run_sweep(loaded.only(only) if only else loaded, out, jobs, cluster, retry=retry)
-    failed = [run for run in results.runs if run.status == "failed"]
-    wall_s = round(time.monotonic() - started, 2)
-    summary, comparisons = findings.headline(results), findings.compare(results)
-    lines = [findings.as_text(comparisons), summary, results.caution]
-    if failed:
-        first = failed[0]
-        lines.append(f"First failure ({first.condition}, seed {first.seed}): {first.error}")
+    comparisons = findings.compare(results)
+    found = {"comparisons": findings.as_json(comparisons)}
+    conclude(results, started, [findings.as_text(comparisons)], found, as_json)
+
+
+def conclude(
+    results: "Results", started: float, lines: list[str], result: dict[str, Any], as_json: bool
+) -> NoReturn:
+    """Print what a command found, and then how its runs went and where they are."""
+    from ontogeny.agent.curriculum.status import clock
+    from ontogeny.agent.experiments.findings import headline
+    from ontogeny.agent.experiments.results import REPORT, TABLE
+
+    out, wall_s = results.out, round(time.monotonic() - started, 2)
+    lines = [*lines, summary := headline(results), results.caution]
+    if failed := next((run for run in results.runs if run.status == "failed"), None):
+        lines.append(f"First failure ({failed.condition}, seed {failed.seed}): {failed.error}")
         lines.append("To do the failed runs again, add --retry.")
     if results.stopped:
         lines.append("To go on, give the same command again.")
     lines.append(f"Took {clock(wall_s)}. Table: {out / TABLE}  Report: {out / REPORT}")
-    result = {
+    result = result | {
         "summary": summary,
         "runs": [run.summary() for run in results.runs],
-        "comparisons": findings.as_json(comparisons),
         "caution": results.caution or None,
         "reused_jobs": results.reused,
         "wall_s": wall_s,

@@ -29,16 +29,21 @@ class Line:
     waiting: Waiting | None = None
     stops: list[float] = field(default_factory=list)
     """The ages at which the runs that never passed the stage ended."""
+    watched: dict[int, float] = field(default_factory=dict)
+    """For a seed that was cut off before it passed, the age beyond which nothing is known."""
     baseline: str | None = None
     difference: Difference | None = None
     adjusted_p: float | None = None
+
+    def up_to(self, other: "Line") -> dict[int, float]:
+        return {s: min(value, other.watched.get(s, math.inf)) for s, value in self.seeds.items()}
 
     @property
     def verdict(self) -> str:
         if not (gap := self.difference) or not gap.n:
             return "no pairs" if self.baseline else ""
         if not (gap.higher or gap.lower):
-            return "the same"
+            return "no difference seen" if self.watched else "the same"
         if gap.n < statistics.FEWEST_TO_TELL:
             return "too few seeds to tell"
         if self.adjusted_p is None or self.adjusted_p > 1 - statistics.CONFIDENCE:
@@ -104,8 +109,8 @@ def of_measure(
 def time_to(results: Results, stage: str) -> Comparison:
     """A run that used up a budget will never pass, so it is not censored until all others are.
 
-    Censored at its own end, it would be presumed to do as well as those that went on. In a pair,
-    any run that has not passed counts as taking as long as the longest was watched.
+    Censored at its own end, it would be presumed to do as well as those that went on. A pair is
+    compared only up to the age to which both of its runs are known.
     """
     ages = {c: results.per_seed(c, "stage", "age_s", stage) for c in results.conditions}
     horizon = max(age for seeds in ages.values() for age in seeds.values())
@@ -114,22 +119,22 @@ def time_to(results: Results, stage: str) -> Comparison:
         passed = results.per_seed(condition, "stage", "passed", stage)
         gave_up = results.per_seed(condition, "run", "fell_short")
         stops = {seed: age for seed, age in seeds.items() if not passed[seed]}
+        watched = {seed: horizon if gave_up[seed] else age for seed, age in stops.items()}
         if seeds:
-            wait = statistics.waiting(
-                [age for seed, age in seeds.items() if passed[seed]],
-                [horizon if gave_up[seed] else age for seed, age in stops.items()],
+            passes = [age for seed, age in seeds.items() if passed[seed]]
+            wait = statistics.waiting(passes, [*watched.values()])
+            lines.append(
+                Line(condition, seeds | watched, wait.median, wait, [*stops.values()], watched)
             )
-            capped = seeds | dict.fromkeys(stops, horizon)
-            lines.append(Line(condition, capped, wait.median, wait, list(stops.values())))
     return Comparison("stage", stage, "age_s", None, _against_baselines(results, lines, True))
 
 
 def _against_baselines(results: Results, lines: list[Line], robust: bool) -> list[Line]:
-    seeds, tested = {line.condition: line.seeds for line in lines}, []
+    named, tested = {line.condition: line for line in lines}, []
     for line in lines:
-        if (baseline := results.baseline_of(line.condition)) in seeds:
-            line.baseline = baseline
-            line.difference = statistics.paired(line.seeds, seeds[baseline], robust)
+        if (baseline := results.baseline_of(line.condition)) in named:
+            line.baseline, other = baseline, named[baseline]
+            line.difference = statistics.paired(line.up_to(other), other.up_to(line), robust)
             tested += [(line, line.difference.p)] * bool(line.difference.n)
     adjusted = stats.false_discovery_control([p for _, p in tested]) if tested else []
     for (line, _), p in zip(tested, np.atleast_1d(adjusted), strict=True):

@@ -26,6 +26,8 @@ class Parcel:
     documents: dict[str, bytes] = field(default_factory=dict)
     made: dict[str, str] = field(default_factory=dict)
     """Texts made from other files, such as a body's rig."""
+    present: set[str] = field(default_factory=set)
+    """Files that were looked for and found, whether or not they were then read."""
     plugins: list[str] = field(default_factory=list)
     loose: dict[str, bytes] = field(default_factory=dict)
     """What must be a real file: the plugins, what they import, and the sweep's `files`."""
@@ -40,6 +42,11 @@ class Packer(Disk):
 
     def __init__(self, parcel: Parcel) -> None:
         self._parcel = parcel
+
+    def is_file(self, path: Path) -> bool:
+        if found := super().is_file(path):
+            self._parcel.present.add(identify(path, self._parcel.directory)[0])
+        return found
 
     def read(self, path: Path) -> bytes:
         name, documents = identify(path, self._parcel.directory)[0], self._parcel.documents
@@ -59,9 +66,10 @@ class Delivered(Disk):
     def __init__(self, parcel: Parcel, scratch: Path) -> None:
         self._parcel, self._scratch = parcel, scratch
         self._files = parcel.loose | parcel.documents
+        self._present = parcel.present | self._files.keys()
 
     def is_file(self, path: Path) -> bool:
-        return self._name(path) in self._files or (self._local(path) and super().is_file(path))
+        return self._name(path) in self._present or (self._local(path) and super().is_file(path))
 
     def read(self, path: Path) -> bytes:
         if (name := self._name(path)) in self._files:
@@ -75,7 +83,7 @@ class Delivered(Disk):
 
     def _name(self, path: Path) -> str:
         name, _ = identify(path, self._parcel.directory)
-        if name not in self._files and not self._local(path) and path.is_relative_to(Path.cwd()):
+        if name not in self._present and not self._local(path) and path.is_relative_to(Path.cwd()):
             # A relative path that was made absolute here, rather than where the sweep started.
             name, _ = identify(path.relative_to(Path.cwd()), self._parcel.directory)
         return name

@@ -25,7 +25,8 @@ from ontogeny.agent.runtime.settings import Settings
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.behaviours.methods.catalogue import chosen
 from ontogeny.behaviours.methods.settings import MethodSettings
-from ontogeny.hardware.documents import BadInput, Place, Problem, located, override, suggest
+from ontogeny.hardware.documents import BadInput, Place, Problem, locate, located, override, suggest
+from ontogeny.hardware.documents.files import read_extended
 from ontogeny.hardware.documents.validation import validate
 
 _OF_A_CHILDHOOD = ("curriculum", "body", "until", "seconds", "from", *OWN_KEYS)
@@ -125,12 +126,12 @@ class Cook:
         if wishes.keys.brain is None:
             if self._shared and not any(e.own and e.key == "from" for e in asked.entries):
                 infancy = self._infancy(wishes)
-            childhood, plan = self._childhood(wishes, forked=infancy is not None)
-            settings, given = plan.settings(), {}
+            childhood, plan, robot = self._childhood(wishes, forked=infancy is not None)
+            settings, given = plan.settings(), Files()
         else:
             settings, given = self._brain(wishes)
-        with wishes.blaming("evaluate"):
-            experiments, moments = self._experiments(wishes, settings, given, childhood)
+            robot = bool(given)
+        experiments, moments = self._experiments(wishes, settings, given, robot)
         if childhood:
             assert isinstance(childhood.task, Childhood)
             childhood = replace(childhood, task=replace(childhood.task, moments=moments))
@@ -144,7 +145,7 @@ class Cook:
 
     @contextmanager
     def _packing(self) -> Iterator[Parcel]:
-        parcel = replace(self._code, documents={}, made={})
+        parcel = replace(self._code, documents={}, made={}, present=set())
         self._registry.parsed.clear()
         with reading_from(Packer(parcel)):
             yield parcel
@@ -169,7 +170,8 @@ class Cook:
             self._infancies[key] = self._childhood(_Wishes(entries, self._shared_at), False)[0]
         return self._infancies[key]
 
-    def _childhood(self, wishes: _Wishes, forked: bool) -> tuple[Recipe, Plan]:
+    def _childhood(self, wishes: _Wishes, forked: bool) -> tuple[Recipe, Plan, bool]:
+        """Also return whether there is a robot."""
         keys = wishes.keys
         with self._packing() as parcel, wishes.blaming(*MethodSettings.model_fields, "curriculum"):
             curriculum = keys.curriculum and named_file(
@@ -187,14 +189,14 @@ class Cook:
                 plan, body = self._plan(asked, origin, wishes, forked)
                 if body:
                     with wishes.blaming(*_BUILD):
-                        self._check_body(body, plan, parcel)
+                        self._check_body(body, plan)
         shared = self._shared if forked else None
         task = Childhood(
             curriculum, asked.body, keys.until, asked.changes, keys.seconds, [], shared
         )
         if origin and not forked:
-            return Recipe(task, parcel, _files_of(origin), origin.named), plan
-        return Recipe(task, parcel), plan
+            return Recipe(task, parcel, _files_of(origin), origin.named), plan, bool(body)
+        return Recipe(task, parcel), plan, bool(body)
 
     def _origin(self, wishes: _Wishes) -> Origin:
         run, stage = split(str(wishes.keys.source))
@@ -236,12 +238,11 @@ class Cook:
                 )
                 raise BadInput(entry.place.problem(message))
 
-    def _check_body(self, name: str, plan: Plan, parcel: Parcel) -> None:
+    def _check_body(self, name: str, plan: Plan) -> None:
         from ontogeny.agent.runtime.being import Being
-        from ontogeny.hardware.real.body import RealBody, load_any_body
         from ontogeny.hardware.sim.scene import load_scene
 
-        if isinstance(load_any_body(name), RealBody):
+        if "bus" in read_extended(locate(name, BODIES), BODIES, [])[0]:
             raise BadInput(_PHYSICAL)
         being = Being.born(name, 0, plan.settings(), self._registry.modules)
         for scene in {stage.scene for stage in plan.curriculum.stages.values() if stage.scene}:
@@ -269,7 +270,7 @@ class Cook:
         return settings, {STARTING_BRAIN: state.encode(dict(Checkpoint(brain=brain)))}
 
     def _experiments(
-        self, wishes: _Wishes, settings: Settings, given: Files, childhood: Recipe | None
+        self, wishes: _Wishes, settings: Settings, given: Files, robot: bool
     ) -> tuple[dict[str, Recipe], list[tuple[str, float]]]:
         recipes, moments = {}, set()
         plain = settings.model_dump(mode="json", exclude_unset=True)
@@ -281,9 +282,11 @@ class Cook:
             with self._packing() as parcel, wishes.blaming(f"protocols.{name}", "evaluate"):
                 protocol = protocol.prepared(self._registry, place)
             if isinstance(protocol, Evaluate):
-                if not childhood and (protocol.moments or not given):
-                    need = "a childhood" if given else "a robot"
-                    raise BadInput(place.problem(f"this evaluation needs {need}; remove `brain`"))
+                if not robot or (given and protocol.moments):
+                    need = "a childhood" if robot else "a robot"
+                    raise BadInput(
+                        place.problem(f"this evaluation needs {need}, and there is none")
+                    )
                 moments.update(protocol.moments)
             task = Experiment(name, protocol.model_dump(mode="json", by_alias=True), plain)
             recipes[label] = Recipe(task, parcel, given)

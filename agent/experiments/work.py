@@ -3,6 +3,7 @@
 import time
 import traceback
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,6 +19,7 @@ from ontogeny.agent.experiments.protocol import Subject
 from ontogeny.agent.experiments.protocols import find_protocol
 from ontogeny.agent.runs.brains import STARTING_BRAIN
 from ontogeny.agent.runs.checkpoints import CHECKPOINT, Checkpoint, load_checkpoint
+from ontogeny.agent.runs.durable import lasting
 from ontogeny.agent.runs.folder import LOCK
 from ontogeny.agent.runtime.settings import Settings
 from ontogeny.behaviours.engine.context import TICK_S
@@ -29,6 +31,7 @@ from ontogeny.hardware.documents import BadInput, Place
 def perform(job: Job) -> tuple[Outcome, Files]:
     """Whatever goes wrong is the job's result, with all that it had measured by then."""
     started, outcome = time.process_time(), Outcome(code=jobs.code_identity())
+    lasting.set(False)
     with TemporaryDirectory(prefix="ontogeny-job-", ignore_cleanup_errors=True) as scratch:
         root = Path(scratch).resolve()
         folder, parent = root / "job", root / "parent"
@@ -36,7 +39,7 @@ def perform(job: Job) -> tuple[Outcome, Files]:
         try:
             with unpacked(job.recipe.parcel, root) as plugins:
                 if isinstance(task := job.recipe.task, Childhood):
-                    _raise(job, task, Registry(plugins), parent, folder, outcome)
+                    _raise(job, task, _registry(plugins), parent, folder, outcome)
                 else:
                     _experiment(job, task, plugins, parent, folder, outcome)
         except (Exception, SystemExit) as error:
@@ -50,6 +53,16 @@ def perform(job: Job) -> tuple[Outcome, Files]:
     outcome.checkpoint = digest(files[CHECKPOINT]) if CHECKPOINT in files else ""
     outcome.cpu_s = round(time.process_time() - started, 3)
     return outcome, files
+
+
+def _registry(plugins: list[Path]) -> Registry:
+    """Plugins are loaded afresh for each job, so that none carries anything over to the next."""
+    registry = Registry(plugins) if plugins else _without_plugins()
+    registry.parsed.clear()
+    return registry
+
+
+_without_plugins = cache(Registry)
 
 
 def _raise(
@@ -110,7 +123,7 @@ class _Album:
 def _experiment(
     job: Job, task: Experiment, plugins: list[Path], parent: Path, folder: Path, outcome: Outcome
 ) -> None:
-    registry, raised = Registry(plugins), CHECKPOINT in job.parent
+    registry, raised = _registry(plugins), CHECKPOINT in job.parent
     file = parent / (CHECKPOINT if raised else STARTING_BRAIN)
     last = load_checkpoint(file) if job.parent else Checkpoint()
     settings = _after(last, task.settings) if raised and last.brain else task.settings

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from ontogeny.agent.runs.durable import Damaged, disk_full, replace, require_format
+from ontogeny.agent.runs.durable import Damaged, disk_full, lasting, replace, require_format
 from ontogeny.hardware.documents import BadInput
 
 PATIENCE_S = 10.0
@@ -66,6 +66,8 @@ class Schema:
         with explained(path), _closed_on_error(database):
             if check:
                 require_sound(database, path)
+            if not lasting.get():
+                database.execute("PRAGMA synchronous = OFF")
             database.execute("PRAGMA journal_mode = WAL")
         return database
 

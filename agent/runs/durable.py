@@ -4,11 +4,14 @@ import contextlib
 import errno
 import os
 import time
+from contextvars import ContextVar
 from pathlib import Path
 
 from ontogeny.hardware.documents import BadInput
 
 PARTIAL = ".partial"
+lasting: ContextVar[bool] = ContextVar("lasting", default=True)
+"""False in a scratch folder, which nobody will read after a power cut."""
 
 
 def replace(path: Path, content: bytes) -> None:
@@ -18,7 +21,8 @@ def replace(path: Path, content: bytes) -> None:
         with partial.open("wb") as file:
             file.write(content)
             file.flush()
-            os.fsync(file.fileno())
+            if lasting.get():
+                os.fsync(file.fileno())
         _rename(partial, path)
     except OSError as error:
         with contextlib.suppress(OSError):

@@ -11,7 +11,7 @@ from typing import Any
 from ontogeny.agent.runs.blocks import OpenBlock, Tick, to_json
 from ontogeny.agent.runs.changes import Standing
 from ontogeny.agent.runs.database import Schema, explained
-from ontogeny.agent.runs.durable import Damaged
+from ontogeny.agent.runs.durable import Damaged, lasting
 from ontogeny.agent.runs.frames import FrameKeeper
 from ontogeny.agent.runs.tallies import Tallies
 
@@ -35,8 +35,9 @@ class Store:
         self.path = path
         self.lock = threading.RLock()
         self.database = SCHEMA.write(path)
+        self._usual, self._forced = ("NORMAL", "FULL") if lasting.get() else ("OFF", "OFF")
         with explained(path):
-            self.database.execute("PRAGMA synchronous = NORMAL")
+            self.database.execute(f"PRAGMA synchronous = {self._usual}")
         self.tallies, self.frames = Tallies(), FrameKeeper(self.database)
         self.tick = 0
         """The number of the next tick."""
@@ -102,11 +103,11 @@ class Store:
         """Force all that is written onto the disk, and return where each table ends."""
         with self.lock, explained(self.path):
             self.commit()
-            self.database.execute("PRAGMA synchronous = FULL")
+            self.database.execute(f"PRAGMA synchronous = {self._forced}")
             with self.transaction() as database:
                 # A transaction that writes nothing would sync nothing.
                 database.execute(f"PRAGMA user_version = {SCHEMA.format}")
-            self.database.execute("PRAGMA synchronous = NORMAL")
+            self.database.execute(f"PRAGMA synchronous = {self._usual}")
             return {table: self.last(table, "id") for table in TIMELINE}
 
     def go_back(self, tick: int, mark: Mapping[str, int]) -> None:

@@ -17,6 +17,8 @@ LENGTH_SPREAD = 0.1
 FOCAL_SPREAD = 0.1
 ZERO_SPREAD = np.radians(3)
 MOUNT_SPREAD = np.radians(2)
+_STICKER = 0.0006
+"""[m] How thick one is."""
 EYES = ("left", "right")
 
 
@@ -44,7 +46,7 @@ def rigged(body: Body, model: str | None = None) -> Body:
 
 
 def _rig(body: Body, named: bool) -> str:
-    """Return MJCF text that needs no other file, or nothing if the model cannot do without them."""
+    """Return MJCF text that needs no other file."""
     if not body.model_file.is_file():
         raise BadInput(
             f"there is no model file '{body.model_file}'; check the path"
@@ -57,7 +59,36 @@ def _rig(body: Body, named: bool) -> str:
 
         return build_rig(body, body.adapt)
     text = body.model_file.read_text(encoding="utf-8-sig", errors="replace")
-    return "" if re.search(r"\sfile\w*\s*=", text) else text
+    return _in_one_piece(body.model_file) if re.search(r"\sfile\w*\s*=", text) else text
+
+
+def _in_one_piece(model: Path) -> str:
+    """Write a model's includes and meshes into it. Its pictures are only for show."""
+    from ontogeny.hardware.makers.meshes import load_meshes
+
+    try:
+        spec = mujoco.MjSpec.from_file(str(model))
+        inertias = {mesh.name or Path(mesh.file).stem: mesh.inertia for mesh in spec.meshes}
+        load_meshes(spec, model)
+        for mesh in spec.meshes:
+            mesh.inertia = inertias[mesh.name]
+        for texture in spec.textures:
+            if texture.file or any(texture.cubefiles):
+                texture.file, texture.cubefiles = "", [""] * 6
+                texture.builtin, texture.width, texture.height = (
+                    mujoco.mjtBuiltin.mjBUILTIN_FLAT,
+                    1,
+                    1,
+                )
+        spec.compile()
+        return str(spec.to_xml())
+    except ValueError as error:
+        raise _unreadable(model, error) from error
+
+
+def _unreadable(model: Path, error: ValueError) -> BadInput:
+    reason = str(error).strip().splitlines()[0]
+    return BadInput(f"{model}: cannot be read as a MuJoCo model: {reason}")
 
 
 def grow(body: Body, chance: np.random.Generator) -> Individual:
@@ -68,12 +99,11 @@ def grow(body: Body, chance: np.random.Generator) -> Individual:
         else:
             blueprint = mujoco.MjSpec.from_file(str(body.model_file))
     except ValueError as error:
-        reason = str(error).strip().splitlines()[0]
-        raise BadInput(f"{body.model_file}: cannot be read as a MuJoCo model: {reason}") from error
+        raise _unreadable(body.model_file, error) from error
     for name in body.varied_links:
         _stretch(blueprint, name, 1 + chance.uniform(-LENGTH_SPREAD, LENGTH_SPREAD))
     for colour, marker in body.markers.items():
-        _link(blueprint, marker.link).add_geom(
+        geom = _link(blueprint, marker.link).add_geom(
             name=f"marker/{colour}",
             type=mujoco.mjtGeom.mjGEOM_SPHERE,
             size=[marker.radius, 0, 0],
@@ -83,6 +113,9 @@ def grow(body: Body, chance: np.random.Generator) -> Individual:
             contype=1,
             conaffinity=0,
         )
+        if marker.facing:
+            geom.type, geom.size[1] = mujoco.mjtGeom.mjGEOM_CYLINDER, _STICKER / 2
+            mujoco.mju_quatZ2Vec(geom.quat, np.array(marker.facing))
     cameras = [body.cameras.left, body.cameras.right]
     for eye, camera in zip(EYES, cameras, strict=True):
         _mount(blueprint, eye, camera, chance.uniform(-MOUNT_SPREAD, MOUNT_SPREAD, 3))
@@ -93,7 +126,7 @@ def grow(body: Body, chance: np.random.Generator) -> Individual:
     joints = _joints(body, model)
     hinges = np.array([joint.kind == "hinge" and joint.group != "gripper" for joint in joints])
     zeros = hinges * chance.uniform(-ZERO_SPREAD, ZERO_SPREAD, len(joints))
-    markers = tuple(MarkerSpec(colour, marker.part) for colour, marker in body.markers.items())
+    markers = tuple(MarkerSpec(colour, marker.part, bool(marker.facing)) for colour, marker in body.markers.items())
     baseline = _measure_baseline(model, joints, zeros)
     name = blueprint.modelname
     spec = BodySpec(name, joints, markers, baseline, HUES, body.caregiver.model_dump())
