@@ -19,7 +19,12 @@ Awake = Annotated[
 
 
 def company_of(
-    console: bool, awake: bool, port: int, no_browser: bool, models: Path | None
+    console: bool,
+    awake: bool,
+    port: int,
+    no_browser: bool,
+    models: Path | None,
+    plugins: list[Path] | None,
 ) -> Company:
     from ontogeny.agent.console.launch import Options
     from ontogeny.agent.live.company import Company
@@ -27,6 +32,7 @@ def company_of(
 
     if not console and (port or no_browser):
         raise BadInput(f"{'--port' if port else '--no-browser'} is the console's; add --console")
-    company = Company(Options(port, not no_browser, models) if console else None, awake, progress)
+    options = Options(port, not no_browser, models, tuple(plugins or ()))
+    company = Company(options if console else None, awake, progress)
     company.check()
     return company

@@ -77,7 +77,7 @@ def play(
 
     if out and not log:
         raise BadInput("--out asks for a log and --no-log for none; give one of them")
-    company = company_of(console, awake, port, no_browser, models)
+    company = company_of(console, awake, port, no_browser, models, plugins)
     if company.stays and (expect or not log):
         option = "--console" if console else "--awake"
         raise BadInput(f"{option} cannot go with {'--expect' if expect else '--no-log'}; drop one")
@@ -102,6 +102,8 @@ def play(
         if each.crash and each.crash.__cause__:
             progress("".join(traceback.format_exception(each.crash.__cause__, limit=-2)).rstrip())
     result = _as_json(marks[-1])
+    if company.stays:
+        _part(marks[0], ticks is not None, as_json)
     if not cases:
         status = marks[0].outcome.status
         ok = status == "success" or (status == "running" and ticks is not None)
@@ -132,8 +134,25 @@ def wake(
             mark = wake_again(folder, body, plugins, company)
     except Stopped as stop:
         finish({"status": "stopped", "reason": str(stop)}, f"Halted: {stop}.", False, as_json)
-    ok = mark.outcome.status != "failure"
-    finish(_as_json(mark), _story(mark, ok), ok, as_json)
+    _part(mark, True, as_json)
+
+
+def _part(mark: Mark, may_run_on: bool, as_json: bool) -> NoReturn:
+    """End a play that stayed awake. The outcome is its tree's, whatever came after."""
+    from collections import Counter
+
+    from ontogeny.agent.live.cards import Cards
+
+    assert mark.run
+    outcome, states = mark.outcome, Counter(card.state for card in Cards(mark.run).read())
+    ok = outcome.status == "success" or (outcome.status == "running" and may_run_on)
+    tally = ", ".join(f"{count} {state}" for state, count in states.items())
+    lines = [
+        *_story(mark, ok).splitlines()[: bool(outcome.ticks)],
+        f"Stopped. Demonstrations: {tally or 'none'}.",
+        f"To wake it again: ontogeny run --resume --out {mark.run} --console",
+    ]
+    finish(_as_json(mark) | {"demonstrations": states}, "\n".join(lines), ok, as_json)
 
 
 def _as_json(mark: Mark) -> dict[str, Any]:

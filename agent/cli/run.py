@@ -60,7 +60,7 @@ def run(
 ) -> None:
     """Raise a robot through a curriculum."""
     started = time.monotonic()
-    company = company_of(console, awake, port, no_browser, models)
+    company = company_of(console, awake, port, no_browser, models, plugins)
     if resume and company.stays and is_play(folder := out or Path(curriculum or ".")):
         wake(folder, body, plugins or [], company, as_json)
     from ontogeny.agent.curriculum.display import Display

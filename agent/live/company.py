@@ -36,9 +36,11 @@ class Company:
     @contextmanager
     def at(self, run: Run) -> Iterator[None]:
         """Enter a run and open its doors. They close after it has, so that a page sees the end."""
+        from ontogeny.agent.live.listener import Listener
         from ontogeny.agent.teaching import intake
 
         with ExitStack() as doors, run:
+            Listener.of(run)  # so that a stop is heard while the robot is still waking
             if self.console:
                 doors.enter_context(serving(run.path, self.console, self.announce))
             intake.resume(run.path)

@@ -18,7 +18,11 @@ def keep(run: Path, card: Card, name: str, replace: bool) -> Path:
     if not card.keepable:
         raise BadInput(f"demonstration {card.id} holds no gesture or task to keep")
     library = Library(_home(run) / (FOLDER if card.kind == "gesture" else TASKS))
-    file = library.place_for(name, replace=True)
+    try:
+        file = library.place_for(name, replace=True)
+    except BadInput as error:
+        what = "gesture" if card.kind == "gesture" else "task"
+        raise BadInput(str(error).replace("name a gesture", f"name a {what}")) from None
     former = Path(card.kept) if card.kept else None
     if file.exists() and not replace and not (former and _same(former, file)):
         raise BadInput(f"'{name}' is taken, by {file}; choose another name, or replace that one")

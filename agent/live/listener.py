@@ -4,12 +4,14 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
+from weakref import WeakKeyDictionary
 
 from pydantic import ValidationError
 
 from ontogeny.agent.live.link import Link
 from ontogeny.agent.live.snapshot import WATCHED_S, Controls
+from ontogeny.agent.runs.folder import Run
 from ontogeny.agent.runtime import signals
 
 POLL_S = 0.02
@@ -17,6 +19,16 @@ _THINKING_S = 0.2
 
 
 class Listener:
+    _of: ClassVar[WeakKeyDictionary[Run, "Listener"]] = WeakKeyDictionary()
+
+    @classmethod
+    def of(cls, run: Run) -> "Listener":
+        """Return a run's one listener. It hears only what is said after the first call."""
+        if run not in cls._of:
+            cls._of[run] = cls(run.path)
+            run.on_exit(cls._of[run].close)
+        return cls._of[run]
+
     def __init__(self, run: Path) -> None:
         self.link = Link(run)
         self.link.clear()

@@ -44,8 +44,7 @@ _DRAGS = TypeAdapter(list[_Drag])
 
 class People:
     def __init__(self, run: Run, agent: Agent, describe: Callable[[], dict[str, Any]]) -> None:
-        self._listener = Listener(run.path)
-        run.on_exit(self._listener.close)
+        self._listener = Listener.of(run)
         self.pacer: Pacer = Pacer(agent, self._listener, describe)
         self.awake = False
         self._arm: str | None = None

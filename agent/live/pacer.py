@@ -5,6 +5,7 @@ Nothing here touches the robot's own clock, so a run is the same however it is w
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -58,6 +59,7 @@ class Pacer:
         self._steps = self._paced = self._late = 0
         self._due: float | None = None
         self._shown_at = self._lost_s = 0.0
+        self._deserted = -math.inf
         self._real = False
         self._tripwire: _Tripwire | None = None
         self._notes: Notes = []
@@ -65,7 +67,7 @@ class Pacer:
         agent.watchers.append(self._watch)
 
     def before(self, tree: Tree) -> None:
-        if paths := self._listener.controls.breakpoints:
+        if (paths := self._listener.controls.breakpoints) and self._listener.heard > self._deserted:
             self._tripwire = _Tripwire(tree, paths)
             tree.visitors.append(self._tripwire)
 
@@ -101,7 +103,7 @@ class Pacer:
     def _obey(self, controls: Controls) -> None:
         before, self._obeyed = self._obeyed, controls
         self.pace = controls.pace or self.pace
-        steps = controls.steps - before.steps
+        steps = max(controls.steps - before.steps, 0)
         if not (steps or controls.pauses != before.pauses or controls.resumes != before.resumes):
             return
         if controls.last == "step":
@@ -134,7 +136,7 @@ class Pacer:
                 if physical:
                     raise signals.Stopped(f"it was {alone}")
                 self.announce(f"Going on: the robot was {alone}")
-                self._paused = None
+                self._paused, self._deserted = None, now
                 return
             if told != self._paused or now > self._shown_at + _PAUSED_EVERY_S:
                 told = self._paused
