@@ -135,12 +135,15 @@ def _task(upload: Upload) -> Understood:
 
 def _play_area(upload: Upload) -> Array:
     from ontogeny.agent.runs.brains import STARTING_BRAIN
-    from ontogeny.agent.runs.checkpoints import CHECKPOINT
+    from ontogeny.agent.runs.checkpoints import read_checkpoint
     from ontogeny.agent.teaching.watch import play_area
 
-    if any((upload.run / brain).exists() for brain in (CHECKPOINT, STARTING_BRAIN)):
-        return play_area(None, str(upload.run))
-    return play_area(read_manifest(upload.run).body, None)
+    run = upload.run
+    if (last := read_checkpoint(run)) and last.brain:
+        return play_area(None, str(run))
+    if (run / STARTING_BRAIN).exists():
+        return play_area(None, str(run / STARTING_BRAIN))
+    return play_area(read_manifest(run).body, None)
 
 
 def _tree(upload: Upload) -> Understood:

@@ -56,7 +56,7 @@ class Client:
         return cls(address["url"], address["token"])
 
     def connect(self):
-        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=400)
 
     def ask(self, method, path, body=None, headers=(), **query):
         """Return the response, with its `json` read. A header given as None is left out."""

@@ -32,6 +32,14 @@ def test_a_person_is_told_from_a_table(cli, run, shared_data, models):
     assert told["understood"] == table["understood"]
 
 
+def test_a_task_on_video_is_done_by_the_robot_and_kept(robot, shared_data, tmp_path):
+    video = (shared_data / "tabletop" / "tin_to_tray.mp4").read_bytes()
+    asked = {"as": "task", "keep": True, "wait": "done"}
+    robot.client.ask("POST", "/api/controls", {"pace": "full"})
+    found = robot.client.send("tin.mp4", video, **asked).json
+    assert (found["state"], found["kept"]) == ("done", str(tmp_path / "tasks" / "tin.yaml"))
+
+
 def test_a_video_of_nothing_says_what_was_looked_for(cli, run, models, tmp_path):
     wall = np.random.default_rng(0).integers(60, 200, (12, 16, 3), np.uint8).repeat(10, 0)
     with video_writer(tmp_path / "wall.mp4", 10) as add:
