@@ -103,7 +103,9 @@ def graduate(how: str, python: str, until: str | None, home: Path) -> bool:
     print("run:", {key: raised.get(key) for key in ("graduated", "ticks", "wall_s", "error")})
     played = ontogeny("play", "stack", "--brain", "graduate", "--scene", "two_cubes")
     print("play:", played.get("status") or played)
-    lacking = ontogeny("evaluate", "reach", "--brain=graduate", "--set=reach.method=gp")
+    lacking = ontogeny(
+        "evaluate", "reach", "--brain=graduate", "--set=reach.method=gaussian_process"
+    )
     print("a missing extra:", lacking.get("error"))
     passed = raised.get("graduated") or (until and "error" not in raised)
     return bool(passed and played.get("status") == "success")

@@ -1,10 +1,7 @@
 """Libraries that few need: what each extra brings, and how to install one that is missing."""
 
 import json
-from importlib import metadata
 from importlib.util import find_spec
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from ontogeny.hardware.documents import BadInput, Place
 
@@ -27,6 +24,10 @@ def require(module: str, user: str, place: Place | None = None) -> None:
 
 def install_command(extra: str) -> str:
     """Return the command that adds an extra, from wherever this copy was installed (PEP 610)."""
+    from importlib import metadata
+    from urllib.parse import urlsplit
+    from urllib.request import url2pathname
+
     records = (
         each.read_text("direct_url.json") for each in metadata.distributions(name="ontogeny")
     )

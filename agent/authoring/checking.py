@@ -1,10 +1,11 @@
 """Every problem in a set of files, at once."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ontogeny.agent.authoring.formats import FORMATS, recognise
-from ontogeny.agent.authoring.vocabulary import BODIES, SCENES, Vocabulary
+from ontogeny.agent.authoring.vocabulary import BODIES, Vocabulary
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.documents import BadInput, Problem, locate
 
@@ -52,17 +53,15 @@ def _recognised(name: str | Path, registry: Registry) -> Iterator[tuple[Path, st
 
 
 def _file(name: str | Path) -> Path:
-    for shipped in ("ontogeny.curricula", SCENES, BODIES):
-        try:
-            return locate(name, shipped)
-        except BadInput:
-            continue
+    for each in FORMATS.values():
+        with suppress(BadInput):
+            return locate(name, each.shipped)
     return locate(name, "ontogeny.trees")
 
 
 def _documents(folder: Path) -> Iterator[Path]:
-    """Yield a folder's YAML, leaving out hidden folders, runs and Python environments."""
-    if any((folder / sign).exists() for sign in ("manifest.json", "pyvenv.cfg")):
+    """Yield a folder's YAML, leaving out hidden folders, results and Python environments."""
+    if any((folder / sign).exists() for sign in ("manifest.json", "sweep.json", "pyvenv.cfg")):
         return
     for path in sorted(folder.iterdir()):
         if path.name.startswith("."):

@@ -29,8 +29,8 @@ def _named(dotted: str) -> Any:
 class Format:
     name: str
     folder: str
-    mark: str
-    """A key that no other format has."""
+    marks: str
+    """Keys that no other format has, with spaces between."""
     model_name: str
     verify: Callable[[Path, Vocabulary], object]
     shipped: str | None = None
@@ -103,6 +103,16 @@ FORMATS = {
             BODIES,
         ),
         Format(
+            "sweep",
+            "sweeps",
+            "seeds conditions grid",
+            "agent.experiments.format.SweepFile",
+            lambda path, known: _named("agent.experiments.sweeps.load_sweep")(
+                path, known.registry.files
+            ),
+            "ontogeny.agent.experiments.shipped",
+        ),
+        Format(
             "gesture",
             "gestures",
             "poses",
@@ -135,7 +145,7 @@ def recognise(path: Path, registry: Registry, depth: int = 0) -> Format:
         return FORMATS["tree"]  # Trees can be large, and this saves parsing one twice.
     data = read_mapping(path, [])
     formats = list(FORMATS.values())
-    if marked := next((each for each in formats if each.mark in data), None):
+    if marked := next((each for each in formats if data.keys() & each.marks.split()), None):
         return marked
     if isinstance(base := data.get("extends"), str) and depth < MAX_EXTENDS:
         for each in formats:
@@ -156,5 +166,5 @@ def recognise(path: Path, registry: Registry, depth: int = 0) -> Format:
         return best
     if isinstance(base, str):
         return FORMATS["curriculum"]  # Any would do: it is `extends` that cannot be found.
-    marks = ", ".join(f"'{each.mark}' for {each.name}" for each in formats)
+    marks = ", ".join(f"'{each.marks.split()[0]}' for {each.name}" for each in formats)
     raise BadInput(Problem(str(path), 1, f"cannot tell what this file is; add its key: {marks}"))

@@ -69,7 +69,7 @@ def settings(as_json: Json = False) -> None:
 
 def schema(
     of: Annotated[
-        Literal["tree", "curriculum", "scene", "body", "expectation"],
+        Literal["tree", "curriculum", "scene", "body", "sweep", "expectation"],
         typer.Argument(help="The kind of file."),
     ] = "tree",
     out: Out = None,

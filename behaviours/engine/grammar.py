@@ -11,10 +11,8 @@ from ontogeny.behaviours.engine.node import Node
 from ontogeny.behaviours.engine.ports import InputPort, OutputPort, Port, Slot
 from ontogeny.hardware.documents import BadInput, Place, Problem, suggest
 from ontogeny.hardware.documents.located import Mapping, place_of, plain
-from ontogeny.hardware.documents.problems import closest, shown
+from ontogeny.hardware.documents.problems import MAX_PROBLEMS, closest, shown
 from ontogeny.hardware.documents.validation import unknown_key
-
-MAX_PROBLEMS = 200
 
 # What the users of other libraries type.
 _KIND_SYNONYMS = {

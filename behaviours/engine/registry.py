@@ -33,6 +33,8 @@ class Registry:
 
     def __init__(self, plugins: Plugin | Iterable[Plugin] | None = None) -> None:
         self.modules: list[ModuleType] = []
+        self.files: list[Path] = []
+        """The plugins that were given as files."""
         self.parsed: dict[Path, TreeFile] = {}
         self.added: dict[str, type[Node]] = {}
         for plugin in dict.fromkeys([*_installed(), *_listed(plugins)]):
@@ -41,6 +43,7 @@ class Registry:
                 continue
             module = plugin if isinstance(plugin, ModuleType) else _import_file(Path(plugin))
             self.modules.append(module)
+            self.files += [] if isinstance(plugin, ModuleType) else [Path(plugin)]
             for behaviour in _behaviours(module):
                 self._add(behaviour)
 

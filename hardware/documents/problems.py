@@ -8,6 +8,9 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+MAX_PROBLEMS = 200
+"""Of one file. Each takes a search for what was meant."""
+
 
 @dataclass(frozen=True)
 class Problem:

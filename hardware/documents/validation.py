@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails, PydanticKnownError
 
 from ontogeny.hardware.documents.located import Place, has, place_of, plain
 from ontogeny.hardware.documents.problems import (
+    MAX_PROBLEMS,
     BadInput,
     Problem,
     closest,
@@ -94,7 +95,9 @@ def validate(
     try:
         return convert(holder[0])
     except ValidationError as error:
-        raise BadInput(_problems(error.errors(), data, annotation, place, name)) from None
+        raise BadInput(
+            _problems(error.errors()[:MAX_PROBLEMS], data, annotation, place, name)
+        ) from None
 
 
 def unknown_key(key: str, value: Any, known: list[str], noun: str = "key") -> str:
@@ -148,6 +151,8 @@ def _message(error: ErrorDetails, label: str) -> str:
     kind, value = error["type"], error["input"]
     if kind == "missing" and isinstance(value, list | tuple):
         return f"{label.rpartition('.')[0]}' is too short; write {len(value) + 1} items or more"
+    if kind == "too_long":
+        return f"{label} has too many items; keep to {error['ctx']['max_length']:,}"
     if kind == "missing":
         return f"{label} is missing; add it"
     if kind in ("value_error", "assertion_error"):

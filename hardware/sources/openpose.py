@@ -142,7 +142,9 @@ def _people(name: Path, frame: _Frame) -> list[Array]:
         seen = (values[:, 2] >= LEAST_CONFIDENCE) & np.isfinite(values).all(axis=1)
         if seen.any():
             people.append(np.where(seen[:, None], values[:, :2], np.nan))
-    return sorted(people, key=lambda points: -np.nanstd(points, axis=0).sum())[:MAX_PEOPLE]
+    if len(people) > 1:
+        people.sort(key=lambda points: -np.nanstd(points, axis=0).sum())
+    return people[:MAX_PEOPLE]
 
 
 def _layout(points: Array) -> tuple[int, ...]:

@@ -67,6 +67,7 @@ FILES = [
     "scenes/slipped_joint.yaml",
     "hardware/bodies/desk.yaml",
     "trees/wave_back.yaml",
+    "agent/experiments/shipped/acuity.yaml",
     "examples/exercises/3_counting/expect.yaml",
 ]
 

@@ -18,8 +18,15 @@ from ontogeny.hardware.documents import BadInput, quoted
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 OPTIONAL = {name: each for name, each in PROJECT["optional-dependencies"].items() if name != "dev"}
-PART_OF = {"pydantic-core": "pydantic", "pyserial": "dynamixel-sdk", "dask": "distributed"}
+PART_OF = {
+    "pydantic-core": "pydantic",
+    "pyserial": "dynamixel-sdk",
+    "dask": "distributed",
+    "starlette": "fastapi",
+}
 """Libraries that come, in the right version, with another."""
+NEEDED_BY_OTHERS = {"pycollada"}
+"""trimesh imports it to read .dae meshes, and does not require it."""
 POSIX_ONLY = {"fcntl", "grp", "pty", "pwd", "resource", "termios", "tty"}
 
 
@@ -46,7 +53,7 @@ def test_the_libraries_declared_are_those_imported(imports):
     libraries = imports.keys() - sys.stdlib_module_names - {"ontogeny"}
     used = {canonicalize_name(providers[module][0]) for module in libraries}
     declared = names(PROJECT["dependencies"]).union(*map(names, OPTIONAL.values()))
-    assert {PART_OF.get(name, name) for name in used} == declared
+    assert {PART_OF.get(name, name) for name in used} | NEEDED_BY_OTHERS == declared
 
 
 def test_only_the_servo_emulator_imports_what_windows_lacks(imports):
