@@ -44,6 +44,7 @@ def serve(
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+        _drop_process_pool()
         minding = asyncio.create_task(_mind_the_workers(served))
         yield
         minding.cancel()
@@ -96,6 +97,15 @@ async def _mind_the_workers(served: Served) -> None:
     while True:
         await asyncio.to_thread(look)
         await asyncio.sleep(1.0)
+
+
+def _drop_process_pool() -> None:
+    """NiceGUI makes one that the page never uses, and a sudden end would leak its semaphores."""
+    from nicegui import run
+
+    if run.process_pool:
+        run.process_pool.shutdown()
+        run.process_pool = None
 
 
 def _has_desktop() -> bool:

@@ -2,6 +2,7 @@ import http.client
 import json
 import os
 import re
+import shlex
 import socket
 import subprocess
 import sys
@@ -103,10 +104,15 @@ def test_a_browser_trades_the_token_for_a_cookie_that_no_other_server_is_sent(do
         assert other.ask("GET", f"{room}api/demonstrations", headers=browser).status == 401
 
 
-def test_the_token_that_a_browser_is_started_with_works_once():
-    guard = Guard(Response(), "secret")
-    browser, ticket = TestClient(guard, "http://127.0.0.1", follow_redirects=False), guard.ticket()
-    assert [browser.get(f"/?token={ticket}").status_code for _ in "12"] == [303, 401]
+def test_the_browser_is_started_with_a_token_that_works_once(run, tmp_path, monkeypatch):
+    script, opened = tmp_path / "browser.py", tmp_path / "opened"
+    script.write_text("import sys; open('opened', 'w').write(sys.argv[1])", encoding="utf-8")
+    monkeypatch.setenv("BROWSER", shlex.join([sys.executable, str(script)]) + " %s")
+    with serving(run, Options(), print) as address:
+        link = until(lambda: opened.exists() and opened.read_text(encoding="utf-8"))
+        assert link.startswith(address.url) and address.token not in link
+        client, path = Client(address.url, "none"), link.removeprefix(address.url)
+        assert [client.ask("GET", path).status for _ in "12"] == [303, 401]
 
 
 def test_no_answer_can_be_framed_or_refer_onwards(door):
@@ -224,6 +230,8 @@ def test_the_server_and_its_worker_end_when_the_robot_is_killed(robot):
     until(lambda: all(map(gone, children)), patience=30)
     with pytest.raises((OSError, http.client.HTTPException)):
         robot.client.all()
+    said = (robot.run.parent / "robot.log").read_text(encoding="utf-8")
+    assert "leaked" not in said and "Traceback" not in said
 
 
 @pytest.mark.slow
