@@ -67,7 +67,9 @@ def install(how: str, python: str, home: Path) -> Path:
     else:
         oldest = resolve(f"--python={scripts / 'python'}", "--resolution=lowest-direct")
         oldest.check_returncode()
-        (home / "oldest.txt").write_text(oldest.stdout, "utf-8")
+        direct = (clone / "pyproject.toml").read_text("utf-8").replace("_", "-")
+        pins = [pin for pin in oldest.stdout.split() if f'"{pin.partition("==")[0]}>=' in direct]
+        (home / "oldest.txt").write_text("\n".join(pins), "utf-8")
         wanted = ["--constraint", home / "oldest.txt", f"git+{clone.as_uri()}"]
     empty = megabytes(prefix)
     subprocess.run([*pip, "install", *wanted], check=True)

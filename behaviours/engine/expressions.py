@@ -37,6 +37,11 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
+def truth(value: Any) -> bool:
+    """People write `loud: no` and `lamp: off`. Those stay text, but are false to a test."""
+    return bool(value) and not (isinstance(value, str) and value.lower() in ("no", "off", "false"))
+
+
 def _on_numbers(apply: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     """Refuse `'ab' * 3` and `'%9d' % 1`, which are mistakes here, and can fill the memory."""
 
@@ -53,6 +58,7 @@ _OPERATORS = {
     for kind, apply in simpleeval.DEFAULT_OPERATORS.items()
     if kind not in (ast.LShift, ast.RShift, ast.BitAnd, ast.BitOr, ast.BitXor, ast.Invert)
 } | {ast.Pow: math.pow, ast.Mult: _on_numbers(operator.mul), ast.Mod: _on_numbers(operator.mod)}
+_OPERATORS[ast.Not] = lambda value: not truth(value)
 _SYNTAX = (
     *_OPERATORS,
     *(ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.And, ast.Or, ast.Compare, ast.IfExp, ast.Call),
@@ -150,6 +156,15 @@ class _Evaluator(simpleeval.EvalWithCompoundTypes):  # type: ignore[misc]
     def _eval_attribute(self, node: ast.Attribute) -> Any:
         """`$toy.colour` looks in a mapping. No Python attribute is ever reached."""
         return self._eval(node.value)[node.attr]
+
+    def _eval_boolop(self, node: ast.BoolOp) -> Any:
+        for part in node.values:
+            if truth(value := self._eval(part)) == isinstance(node.op, ast.Or):
+                break
+        return value
+
+    def _eval_ifexp(self, node: ast.IfExp) -> Any:
+        return self._eval(node.body if truth(self._eval(node.test)) else node.orelse)
 
     def _eval_call(self, node: Any) -> Any:
         try:

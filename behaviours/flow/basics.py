@@ -7,7 +7,7 @@ from py_trees.common import Status
 from pydantic import BeforeValidator
 
 from ontogeny.behaviours.engine.blueprint import Blueprint
-from ontogeny.behaviours.engine.expressions import variables_of
+from ontogeny.behaviours.engine.expressions import truth, variables_of
 from ontogeny.behaviours.engine.fakes import STATUSES
 from ontogeny.behaviours.engine.leaf import Failure, Input, Leaf, Steps
 from ontogeny.behaviours.engine.node import FAILURE, SUCCESS, Ends
@@ -92,7 +92,7 @@ class Condition(_Basic):
     test: Any = Input("The expression, such as `$count < 3`.", reading="expression")
 
     def run(self) -> Status:
-        if self.test:
+        if truth(self.test):
             return SUCCESS
         values = ", ".join(f"{name} is {value!r:.80}" for name, value in self._read.items())
         raise Failure(f"{self.blueprint.written['test']} is false" + (values and f": {values}"))

@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,6 +46,14 @@ def test_an_expression_means_what_it_does_in_python_and_survives_xml(text, a, b)
     assert outcome(lambda: Expression(text).value(variables.get)) == expected
     returned = from_script(to_script(Expression(text)))
     assert outcome(lambda: Expression(returned).value(variables.get)) == expected
+
+
+@pytest.mark.parametrize("test", ["$x", "not not $x", "$x and 1", "$x or 0", "1 if $x else 0"])
+def test_a_switch_written_as_no_or_off_is_false(test):
+    def passes(word):
+        return api.play({"inputs": {"x": word}, "root": {"condition": test}}).status == "success"
+
+    assert [*filter(passes, ["no", "Off", "false", "yes", "on", "red"])] == ["yes", "on", "red"]
 
 
 ATOMS = ["$a", "$l", "$m", "$t", "$m.k", "0", "-1", "1e308", "9" * 400, "'x'", "null", "[]", "1j"]
