@@ -14,9 +14,12 @@ from pathlib import Path
 
 from ontogeny.agent import api
 from ontogeny.agent.authoring.btcpp import convert
+from ontogeny.agent.curriculum.model import MAX_STAGES
+from ontogeny.agent.experiments.format import MAX_CONDITIONS
 from ontogeny.behaviours.engine.blueprint import MAX_NODES
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.documents import BadInput
+from ontogeny.hardware.sim.scene import MAX_EVENTS
 from ontogeny.hardware.sources.bvh import MAX_JOINTS, read_bvh
 from ontogeny.hardware.sources.motion import MAX_FRAMES
 from ontogeny.hardware.sources.openpose import read_openpose
@@ -91,9 +94,9 @@ def to_yaml(path: Path) -> None:
 CASES: dict[str, tuple[int, str, Callable[[int], str], Callable[[Path], object]]] = {
     "tree": (MAX_NODES, ".yaml", tree, check),
     "variables": (MAX_NODES, ".yaml", variables, check),
-    "curriculum": (200, ".yaml", curriculum, check),
-    "scene": (1000, ".yaml", scene, check),
-    "sweep": (1000, ".yaml", sweep, check),
+    "curriculum": (MAX_STAGES, ".yaml", curriculum, check),
+    "scene": (MAX_EVENTS, ".yaml", scene, check),
+    "sweep": (MAX_CONDITIONS, ".yaml", sweep, check),
     "xml": (MAX_NODES, ".xml", xml, to_yaml),
     "csv": (MAX_FRAMES, ".csv", keypoints, lambda path: read_csv(path, {})),
     "trc": (MAX_FRAMES, ".trc", trc, lambda path: read_trc(path, {})),

@@ -13,6 +13,7 @@ from ontogeny.hardware.documents import Strict, locate, read, suggest
 from ontogeny.hardware.documents.files import Document
 
 Result = Literal["success", "failure", "running"]
+MAX_CASES = 1000
 _TALLEST_STEP = 0.085
 """[m] No toy stands this far above the centre of the one beneath it."""
 
@@ -111,7 +112,7 @@ class Expectations(Case):
     version: Literal[1] = 1
     cases: dict[str, Case] = Field(
         default={},
-        max_length=1000,
+        max_length=MAX_CASES,
         description="Situations by name, each played afresh. Keys above them hold for all.",
     )
 

@@ -23,6 +23,7 @@ SMALLEST = 0.02
 Size = Annotated[float, Field(ge=SMALLEST, le=0.25)]
 Metres = Annotated[float, Field(ge=-2, le=2)]
 LARGEST_SOLID = 0.08
+MAX_TOYS, MAX_EVENTS = 50, 1000
 
 
 def _paintable(colour: str) -> str:
@@ -125,7 +126,7 @@ class Scene(Strict):
     light: Light = Field(default_factory=Light)
     toys: dict[str, Toy] = Field(
         default_factory=dict,
-        max_length=50,
+        max_length=MAX_TOYS,
         description="By name: a listed colour, or any with `colours`.",
     )
     area: Area | None = Field(default=None, description="Where; the body's play area if not given.")
@@ -135,7 +136,7 @@ class Scene(Strict):
     goal: str | None = Field(
         default=None, description="What `evaluate grasp` has toys put on; else the first mat."
     )
-    events: list[Event] = Field(default_factory=list, max_length=1000)
+    events: list[Event] = Field(default_factory=list, max_length=MAX_EVENTS)
     body: BodySettings = Field(
         default_factory=BodySettings, description="Settings, for this scene."
     )

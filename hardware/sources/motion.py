@@ -16,7 +16,7 @@ from ontogeny.hardware.interface import Array
 MAX_BYTES = 250_000_000
 MAX_SECONDS = 4 * 3600
 MAX_FRAMES = 500_000
-FRAME_RATES = (0.3, 5000)
+MIN_RATE, MAX_RATE = 0.3, 5000
 """[Hz] Outside these, a recording's times are in some other unit than seconds."""
 DEFAULT_FPS = 30.0
 _MAX_LINES = 2 * MAX_FRAMES + 20_000
@@ -85,6 +85,6 @@ def clock(path: Path, times: Array, lines: list[int] | None = None) -> Array:
     if times[-1] > times[0] + MAX_SECONDS:
         raise refuse(path, f"longer than {MAX_SECONDS // 3600} hours; cut it, or {unit}")
     step = float(np.median(np.diff(times))) if len(times) > 1 else 1.0
-    if not FRAME_RATES[0] <= 1 / step <= FRAME_RATES[1]:
+    if not MIN_RATE <= 1 / step <= MAX_RATE:
         raise refuse(path, f"its frames are {step:.3g} s apart; {unit}")
     return times - times[0]
