@@ -13,6 +13,7 @@ from ontogeny.hardware.bodies.body import Body
 from ontogeny.hardware.bodies.settings import CameraSettings
 from ontogeny.hardware.interface import Array, BodySpec, Image
 from ontogeny.hardware.sim.individual import Individual
+from ontogeny.hardware.sim.render import View
 from ontogeny.hardware.sim.robot import SimulatedRobot
 from ontogeny.hardware.sim.scene import Light
 from ontogeny.hardware.sim.toys import Piece
@@ -104,6 +105,9 @@ class Puppet:
 
     def eye_images(self) -> tuple[Image, ...]:
         return tuple(frame.image for frame in self._robot.observe().frames)
+
+    def views(self) -> list[View]:
+        return [self._robot.view(eye) for eye in (0, 1)]
 
     def shown(self) -> np.ndarray:
         """Return the ids of the geoms that a camera sees."""

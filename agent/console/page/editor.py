@@ -63,6 +63,10 @@ class Editor:
                 swap.classes("primary when-live")
                 swap.props["title"] = "Put it in the place of the robot's tree, at a safe point"
         with html.section().classes("card diagram").props('aria-label="Diagram"'):
+            with html.div().classes("top"):
+                html.h2("Diagram")
+                html.span("as it last loaded; mend the errors to redraw it").classes("about")
+                ui.checkbox("Full size").props("dense")
             self._diagram = ui.html(sanitize=False).props("tabindex=0")
 
     async def enter_editor(self) -> None:
@@ -142,7 +146,7 @@ class Editor:
         self._problems.content = render("problems", review=found)
         if found.loads or not self._diagram.content:
             self._diagram.content = render("diagram", review=found)
-        self._diagram.classes(replace="" if found.loads else "stale")
+        self._diagram.classes(replace="drawing" if found.loads else "drawing stale")
 
     async def _send(self, swap: bool) -> None:
         text, found = await self._check()

@@ -1,4 +1,4 @@
-"""Redrawing what a simulated robot's eyes see, on a thread and within a small share of a core."""
+"""What the robot's eyes see: its own pictures if it looked, and otherwise redrawn ones."""
 
 import base64
 import time
@@ -6,50 +6,44 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ontogeny.agent.console.page.sights import Sight
 from ontogeny.agent.runs.frames import to_jpeg
+from ontogeny.hardware.sim.render import View
 from ontogeny.hardware.sim.scenery import Puppet
 from ontogeny.skills.vision.blobs import WIDTH
 
 SHARE = 0.15
-"""Of one core, at most."""
-_STALE_TICKS = 6
+"""Of one core, at most, goes on redrawing."""
+_REMEMBERED_TICKS = 30
+"""For this long after a look, what it found is still marked."""
 _GLANCE_S = 0.12
 """After the robot's own pictures, how long to wait for more of them before redrawing."""
+Marks = dict[str, list[float]]
+"""Each thing's place from the middle of a picture, in the picture's widths."""
 
 
 @dataclass(frozen=True, eq=False)
 class Pair:
     pictures: list[str]
     """Left and right, as JPEG in base64."""
-    moment: dict[str, Any]
-    redrawn: bool
+    marks: list[Marks]
+    age: int | None
+    """How many ticks before these pictures the robot last looked."""
 
     @property
-    def age(self) -> int | None:
-        """How many ticks before these pictures the robot last looked."""
-        looked = self.moment["detections_tick"]
-        return None if looked is None else self.moment["tick"] - looked
-
-    @property
-    def detections(self) -> dict[str, list[list[float] | None]]:
-        """Those that are recent enough to belong on these pictures."""
-        stale = self.age is None or self.age > _STALE_TICKS
-        return {} if stale else self.moment["detections"]
+    def things(self) -> int:
+        return len(set().union(*self.marks))
 
     def as_json(self) -> dict[str, Any]:
-        """Marks are placed from the middle, in widths of the picture. A hand's have no names."""
+        """The markers on the robot's hand go unnamed, to leave room for the toys' names."""
         marks = [
             [
-                {
-                    "name": name * (not name.endswith(" marker")),
-                    "x": at[0] / WIDTH,
-                    "y": at[1] / WIDTH,
-                }
-                for name, places in self.detections.items()
-                if (at := places[eye])
+                {"name": "" if name.endswith(" marker") else name, "at": at}
+                for name, at in eye.items()
             ]
-            for eye in range(len(self.pictures))
+            for eye in self.marks
         ]
         return {"pictures": self.pictures, "marks": marks, "fresh": (self.age or 0) <= 2}
 
@@ -68,26 +62,49 @@ class Eyes:
 
     def at(self, sight: Sight) -> Pair | None:
         """Return the pair nearest to a sight that there is so far. This never waits."""
-        if sight.eyes:
-            self._job, self._asked = None, sight
-            if not self._pair or self._pair.moment is not sight.moment:
-                self._pair = Pair(sight.eyes, sight.moment, redrawn=False)
-                self._rested = time.monotonic() + _GLANCE_S
-        elif not sight.scenery:
-            self._job = self._pair = None
-        elif self._job and self._job.done():
+        if self._job and self._job.done():
             job, self._job = self._job, None
             self._pair = job.result()
-        elif not self._job and sight is not self._asked and time.monotonic() >= self._rested:
-            self._job, self._asked = self._thread.submit(self._draw, sight), sight
+        if sight is self._asked:
+            return self._pair
+        if sight.eyes or not sight.scenery:
+            self._job, self._asked = None, sight
+            self._pair = Pair(sight.eyes, _marks(sight), sight.age) if sight.eyes else None
+            self._rested = time.monotonic() + _GLANCE_S
+        elif not self._job and time.monotonic() >= self._rested:
+            self._job, self._asked = self._thread.submit(self._redraw, sight), sight
         return self._pair
 
-    def _draw(self, sight: Sight) -> Pair:
-        assert sight.scenery
+    def _redraw(self, sight: Sight) -> Pair:
         if not self._puppet or self._puppet[0] != sight.robot:
             self._puppet = sight.robot, Puppet(sight.robot)
         puppet, started = self._puppet[1], time.thread_time()
-        puppet.take(sight.before or sight.scenery)
+        scenery, looked = sight.before or sight.scenery, sight.looked
+        assert scenery
+        marks = _marks(sight) if looked and looked.setting == scenery.setting else [{}, {}]
+        puppet.take(looked if looked and any(marks) else scenery)
+        then = puppet.views()
+        puppet.take(scenery)
         pictures = [base64.b64encode(to_jpeg(image)).decode() for image in puppet.eye_images()]
         self._rested = time.monotonic() + (time.thread_time() - started) * (1 / SHARE - 1)
-        return Pair(pictures, sight.moment, redrawn=True)
+        return Pair(pictures, list(map(_turned, marks, then, puppet.views())), sight.age)
+
+
+def _marks(sight: Sight) -> list[Marks]:
+    recent = sight.age is not None and sight.age <= _REMEMBERED_TICKS
+    found = sight.moment["detections"] if recent else {}
+    return [
+        {name: [at[eye][0] / WIDTH, at[eye][1] / WIDTH] for name, at in found.items() if at[eye]}
+        for eye in (0, 1)
+    ]
+
+
+def _turned(marks: Marks, then: View, now: View) -> Marks:
+    """Keep marks on their things, though the eye has turned since it looked."""
+    focal = now.focal / now.width
+    rays = {name: now.rotation.T @ then.rotation @ [*at, focal] for name, at in marks.items()}
+    return {
+        name: np.round(focal * ray[:2] / ray[2], 4).tolist()
+        for name, ray in rays.items()
+        if ray[2] > 0
+    }

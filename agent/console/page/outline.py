@@ -8,7 +8,7 @@ MOST_UNFOLDED = 150
 Row = dict[str, Any]
 
 
-def rows(nodes: Sequence[Row], opened: Collection[str]) -> list[Row]:
+def rows(nodes: Sequence[Row], tick: int, opened: Collection[str]) -> list[Row]:
     """Give each node that is shown `folded` (how many it hides), `leaf` and `current`."""
     shown: list[Row] = []
     folding: Row | None = None
@@ -20,6 +20,11 @@ def rows(nodes: Sequence[Row], opened: Collection[str]) -> list[Row]:
         shown.append({**node, "folded": 0, "leaf": leaf})
         quiet = node["status"] in ("idle", "success") and node["path"] not in opened
         folding = shown[-1] if quiet and node["depth"] and len(nodes) > MOST_UNFOLDED else None
-    busy = [row for row in shown if row["leaf"] and (row["status"] == "running" or row["reason"])]
-    current = max(busy, key=lambda row: row["status"] == "running", default=None)
+    leaves = [row for row in shown if row["leaf"]]
+    telling = (
+        *(row for row in leaves if row.get("failed_at") == tick),
+        *(row for row in leaves if row["status"] == "running"),
+        *(row for row in leaves if row["reason"]),
+    )
+    current = telling[0] if telling else None
     return [row | {"current": row is current} for row in shown]

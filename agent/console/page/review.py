@@ -40,6 +40,10 @@ def review(run: Path, text: str, beside: Path | None, registry: Registry) -> Rev
             tree = Tree("edited", file, Context(), registry, {}, Fakes({}))
     except BadInput as error:
         return Review([_placed(each, confined.file) for each in error.problems], loads=False)
+    for node in tree.nodes:
+        if node.blueprint.included:
+            node.children = []  # the diagram is of this text, and not of the files that it names
+    tree.reindex()
     diagram = as_svg(tree) if len(tree.nodes) <= MOST_DRAWN else ""
     return Review([_placed(each, confined.file) for each in doubts], True, diagram)
 

@@ -24,6 +24,8 @@ class Sight:
     """The simulated world after the tick."""
     before: Scenery | None = None
     """And before it, which is what the robot's eyes saw."""
+    looked: Scenery | None = None
+    """And when it last looked."""
     eyes: list[str] | None = None
     """The robot's own pictures, as JPEG in base64."""
 
@@ -31,12 +33,27 @@ class Sight:
     def tick(self) -> int:
         return int(self.moment["tick"])
 
+    @property
+    def age(self) -> int | None:
+        """How many ticks ago the robot last looked."""
+        looked = self.moment["detections_tick"]
+        return None if looked is None else self.tick - looked
 
-def present(snapshot: Snapshot) -> Sight:
-    if not (told := snapshot.scenery):
-        return Sight(snapshot.moment, eyes=snapshot.eyes)
+
+def present(snapshot: Snapshot, last: Sight | None) -> Sight:
+    """Return the `last` sight itself if nothing in it has changed, as in a pause."""
+    moment, told = snapshot.moment, snapshot.scenery
+    if last and last.tick == snapshot.tick and (told or last.eyes == snapshot.eyes):
+        return last
+    if not told:
+        return Sight(moment, eyes=snapshot.eyes)
     scenery = Scenery(told["setting"], np.array(told["pose"]))
-    return Sight(snapshot.moment, told["robot"], scenery, eyes=snapshot.eyes)
+    looked: Scenery | None = scenery
+    if last and last.moment["detections_tick"] == moment["detections_tick"]:
+        looked = last.looked
+    elif last and last.tick + 1 == moment["detections_tick"]:
+        looked = last.scenery
+    return Sight(moment, told["robot"], scenery, looked=looked, eyes=snapshot.eyes)
 
 
 class Past:
@@ -47,8 +64,11 @@ class Past:
         moment, found = self._log.at(tick), self._scenery.at(tick)
         if not found:
             return Sight(moment, eyes=self._kept(tick - _KEPT_TICKS, tick))
-        earlier = self._scenery.at(tick - 1) or found
-        return Sight(moment, *found, before=earlier[1], eyes=self._kept(tick, tick))
+        before, looked = (
+            (self._scenery.at((at or 0) - 1) or found)[1]
+            for at in (tick, moment["detections_tick"])
+        )
+        return Sight(moment, *found, before, looked, self._kept(tick, tick))
 
     def _kept(self, first: int, last: int) -> list[str] | None:
         rows = self._log.fetch(

@@ -40,5 +40,5 @@ def of_ended(remote: Remote, ending: str | None) -> Standing:
         detail = "It ran to its end." if ending == "finished" else "It was stopped."
         return Standing("ended", ending.capitalize(), detail, command)
     if ending:
-        return Standing("ended", "Crashed", f"It {ending}", command)
+        return Standing("ended", "Crashed", f"It {ending.removesuffix('.')}.", command)
     return Standing("ended", "Cut off", "Its process was killed, or lost power.", command)

@@ -1,4 +1,4 @@
-"""One browser's view of a run. Each frame holds only what has changed in what that browser shows."""
+"""One browser's view of a run. A frame holds only what has changed in it."""
 
 import time
 from contextlib import suppress
@@ -96,12 +96,8 @@ class Viewer:
     def _sight(self) -> Sight | None:
         if not self._live:
             self.snapshot = self._present = None
-        elif (new := self._remote.snapshot()) and new != self.snapshot:
-            same = self.snapshot and (new.tick, new.scenery) == (
-                self.snapshot.tick,
-                self.snapshot.scenery,
-            )
-            self.snapshot, self._present = new, self._present if same else present(new)
+        elif new := self._remote.snapshot():
+            self.snapshot, self._present = new, present(new, self._present)
         if self.playhead.tick is not None:
             return self._past(self.playhead.tick)
         last = self._history.ticks - 1
@@ -130,7 +126,7 @@ class Viewer:
         moment = sight.moment if sight else None
         panels = {"clock": render("clock", moment=moment)}
         if self._tab in ("watch", "author"):
-            rows = outline.rows(moment["nodes"], self._opened) if moment else []
+            rows = outline.rows(moment["nodes"], moment["tick"], self._opened) if moment else []
             stops = self.snapshot.breakpoints if self.snapshot else []
             panels["tree"] = render("tree", rows=rows, breakpoints=stops, live=self._live)
             panels["treetop"] = render("treetop", moment=moment, breakpoints=stops)
@@ -147,7 +143,9 @@ class Viewer:
         else:
             stands = standing.of_ended(self._remote, history.ending)
         about = {"standing": stands, "snapshot": snapshot, "playhead": playhead}
-        panels = {name: render(name, **about) for name in ("standing", "controls", "notice")}
+        panels = {
+            name: render(name, **about) for name in ("standing", "controls", "notice", "ended")
+        }
         if self._tab in ("watch", "learning"):
             failures = history.failures(playhead.grave_only)
             panels["track"] = render(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ontogeny.agent.console.page import shapes
+from ontogeny.hardware.sim.figure import PARTS
 from ontogeny.hardware.sim.render import WOOD
 from ontogeny.hardware.sim.scenery import Puppet, Scenery
 from ontogeny.hardware.sim.world import FLOOR
@@ -40,7 +41,10 @@ class WorldView:
     def _cast(self) -> dict[str, Any]:
         world = self._puppet.world
         model, parts, fresh, geoms = world.model, [], {}, []
-        for geom in self._puppet.shown().tolist():
+        shown = self._puppet.shown()
+        if world.table:  # the caregiver stands just where they would hide it, so show only an arm
+            shown = shown[model.geom_bodyid[shown] != model.body(PARTS[0]).id]
+        for geom in shown.tolist():
             name = shapes.name_of(model, geom)
             if name not in self._sent:
                 shape = shapes.shape_of(model, geom)

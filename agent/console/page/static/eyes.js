@@ -17,7 +17,7 @@ export async function showEyes({ pictures, marks, fresh }) {
     Object.assign(pen, { font: "500 11px Roboto, sans-serif", textAlign: "center", textBaseline: "middle", lineJoin: "round" });
     pen.setLineDash([]);
     outline(pen, new Path2D("M-6 0H6M0 -6V6"), 0.8);
-    const places = marks[eye].map(({ x, y }) => [x * shown, y * shown]), taken = [...places];
+    const places = marks[eye].map(({ at }) => at.map((share) => share * shown)), taken = [...places];
     pen.setLineDash(fresh ? [] : [3, 3]);
     marks[eye].forEach(({ name }, i) => {
       const ring = new Path2D();
