@@ -17,7 +17,7 @@ from ontogeny.agent.curriculum.loading import OWN_KEYS, load_curriculum
 from ontogeny.agent.curriculum.model import Curriculum, Stage
 from ontogeny.agent.curriculum.pairing import prepare
 from ontogeny.agent.curriculum.progress import ACTIONS, Change, Progress, Turn
-from ontogeny.agent.live.host import Host
+from ontogeny.agent.live.host import IDLE, Host
 from ontogeny.agent.live.work import Work
 from ontogeny.agent.runs.folder import Run
 from ontogeny.agent.runtime.agent import Agent
@@ -102,7 +102,9 @@ class School:
         self.agent.watchers.append(self._watch)
         self._noted: Counter[str] = Counter()
         self._relapses: dict[str, str] = dict(saved.get("relapses", {})) if saved else {}
-        self.host = Host(run, self.agent, registry, mail=ACTIONS)
+        stages = self.plan.curriculum.stages.items()
+        works = [Work("school", name, stage.tree, stage.inputs) for name, stage in stages]
+        self.host = Host(run, self.agent, registry, works, mail=ACTIONS)
         self.over = False
         """Whether it has gone as far as it was asked to, or as it can."""
         self._examiner: Examiner | None = None
@@ -114,11 +116,12 @@ class School:
         if until == self.progress.order[-1]:
             until = None
         while True:
-            while self._obey():
-                yield News(self._commit())
             turn = self.progress.next()
             self.over = turn is None or bool(until and self.progress.complete(until))
-            if self.host.agenda.next:
+            self.host.work = self.host.works[turn.stage if turn and not self.over else IDLE]
+            if self._obey():
+                yield News(self._commit())
+            elif self.host.agenda.next:
                 self._take_leave()
                 self.host.serve()
                 yield News(self._commit())
@@ -178,7 +181,7 @@ class School:
             if self.being.simulated:
                 self._examiner = examiner_for(turn.stage, self.being, self.registry.modules)
 
-        tree = self.host.take_up(Work("school", turn.stage, stage.tree, stage.inputs))
+        tree = self.host.take_up(turn.stage)
         allowed = max(1, round(min(stage.budget.trial_seconds / TICK_S, 1e15)))
         status, ticks = Status.RUNNING, 0
         while status == Status.RUNNING and ticks < allowed:

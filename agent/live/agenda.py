@@ -32,8 +32,8 @@ class Item:
     """The entry that holds its payload."""
     needs: list[str] = field(default_factory=list)
     """The stages that must be unlocked."""
-    work: list[str] = field(default_factory=list)
-    """The name and file of the robot's work when it came."""
+    work: str = ""
+    """The work whose tree it is an edit of."""
     why: str = ""
     finished: bool = False
     """Whether the person has said that their showing is over."""
@@ -114,9 +114,9 @@ class Agenda:
             return
         item = self.items.pop(id_, None)
         if swapped and item:
-            self.swaps.setdefault(item.work[0], []).append(item)
+            self.swaps.setdefault(item.work, []).append(item)
         elif swap := self._swap(id_):
-            self.swaps[swap.work[0]].remove(swap)
+            self.swaps[swap.work].remove(swap)
 
     def _swap(self, id_: int) -> Item | None:
         return next((one for some in self.swaps.values() for one in some if one.id == id_), None)

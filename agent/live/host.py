@@ -6,7 +6,7 @@ the host `serve`. Each of those steps depends only on what the log records, so a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +23,7 @@ from ontogeny.agent.runs.replay import Rerun
 from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.node import Crash
-from ontogeny.hardware.documents import BadInput
+from ontogeny.hardware.documents import BadInput, suggest
 from ontogeny.skills.people.pose import ArmPose, unit
 
 if TYPE_CHECKING:
@@ -42,7 +42,12 @@ IDLE = "idle"
 
 class Host:
     def __init__(
-        self, run: Run, agent: Agent, registry: Registry, mail: Collection[str] = ()
+        self,
+        run: Run,
+        agent: Agent,
+        registry: Registry,
+        works: Iterable[Work],
+        mail: Collection[str] = (),
     ) -> None:
         """Inbox entries of the kinds in `mail` are kept for the caller, in `self.mail`."""
         self.run, self.agent, self.registry = run, agent, registry
@@ -54,7 +59,9 @@ class Host:
         self.unheard = 0
         """Ticks since a streamed pose last came."""
         self._mail_kinds, self._visits = mail, Visits(self)
-        self._work, self._file, self._text = Work("idle", IDLE, IDLE), "", ""
+        self.work = Work("idle", IDLE, IDLE if agent.being else "live/nothing")
+        """What is under way, or between trials, what comes next."""
+        self.works = {work.name: work for work in (*works, self.work)}
         self._swap: Item | None = None
         self._confined: Confined | None = None
         self._safe: SafePoint | None = None
@@ -65,29 +72,31 @@ class Host:
         self.outside.awake, self.outside.pacer.pace = awake, "real" if real_time else "full"
         self.agenda.announce = self.outside.pacer.announce = announce
 
-    def take_up(self, work: Work, load: Callable[[], Tree] | None = None) -> Tree:
+    def take_up(self, name: str, load: Callable[[], Tree] | None = None) -> Tree:
         """Return a fresh tree for some work: its own, or the newest that was swapped in."""
-        context, self._safe = self.agent.context, None
-        tree = load() if load else load_tree(work.source, context, self.registry, work.inputs)
-        self._work, self._file = work, str(tree.file.path or "")
-        self._swap = self._confined = None
-        self._text = tree.file.sources.get(tree.file.path, b"").decode("utf-8-sig", "replace")  # type: ignore[arg-type]
-        while swaps := self.agenda.swaps.get(work.name):
+        work = self.work = self.works[name]
+        self._safe = self._swap = self._confined = None
+        while swaps := self.agenda.swaps.get(name):
             try:
-                tree, self._confined = self.load(swaps[-1], work)
+                tree, self._confined = self.load(swaps[-1])
             except BadInput as error:
                 self.agenda.tell(swaps[-1].id, "failed", f"{error}; the tree before it is back")
             else:
-                self._swap, self._text = swaps[-1], getattr(swaps[-1].request, "text", "")
-                break
-        return tree
+                self._swap = swaps[-1]
+                return tree
+        if load:
+            return load()
+        return load_tree(work.source, self.agent.context, self.registry, work.inputs)
 
-    def load(self, item: Item, work: Work | None = None) -> tuple[Tree, Confined]:
-        """Load a tree that was sent, with the inputs of the work that it is to replace."""
+    def load(self, item: Item) -> tuple[Tree, Confined]:
+        """Load a tree that was sent, with the inputs of the work that it is an edit of."""
         assert isinstance(item.request, requests.RunTree)
-        inputs = (work or self._work).inputs if item.request.swap else {}
+        if item.work not in self.works:
+            raise BadInput(f"the robot has no work '{item.work}'; {suggest(item.work, self.works)}")
+        work = self.works[item.work]
+        inputs = work.inputs if item.request.swap or item.request.work else {}
         place = self.run.manifest, self.agent.context, self.registry
-        return load_sent(item.request.text, item.work[1], inputs, *place)
+        return load_sent(item.request.text, work.file, inputs, *place)
 
     def tick(self, tree: Tree) -> Status:
         """Live one tick of the work. A swapped tree that crashes is dropped, and `calls_away`."""
@@ -102,8 +111,8 @@ class Host:
     def calls_away(self, tree: Tree) -> bool:
         """Say whether the work must now be left, and if so halt its tree."""
         swap = self._swap
-        withdrawn = swap is not None and swap not in self.agenda.swaps[self._work.name]
-        summoned = self._work.activity == "idle" and bool(self.mail)
+        withdrawn = swap is not None and swap not in self.agenda.swaps[self.work.name]
+        summoned = self.work.activity == "idle" and bool(self.mail)
         if not (self.agenda.next or withdrawn or summoned):
             self._safe = None
             return False
@@ -123,7 +132,7 @@ class Host:
             status = self.agent.tick(tree)
         try:
             if pacer:
-                idle = not current and self._work.activity == "idle"
+                idle = not current and self.work.activity == "idle"
                 pacer.after(tree, in_company=idle or self._visits.in_company)
             self.poll()
         except BaseException:
@@ -156,13 +165,13 @@ class Host:
 
     def idle(self) -> None:
         """Look about until there is something else to do."""
-        log, being = self.run.log, self.agent.being
+        log = self.run.log
         log.event(AWAKE)
         self._take_stock()
         log.begin_trial(IDLE)
         try:
             self.agent.context.measures.clear()
-            tree = self.take_up(Work("idle", IDLE, IDLE if being else "live/nothing"))
+            tree = self.take_up(IDLE)
             self._visits.settle(toys=True)
             while True:
                 self.tick(tree)
@@ -190,7 +199,7 @@ class Host:
             request = requests.parse(entry.kind, entry.details)
             if isinstance(request, requests.Demonstration):
                 item = self.agenda.item(entry.id, request)
-                item.work = [self._work.name, self._file]
+                item.work = getattr(item.request, "work", None) or self.work.name
                 self._visits.vet(item, entry)
                 self.agenda.admit(item, self._visits.locks())
             else:
@@ -207,7 +216,7 @@ class Host:
         for kind, details in self.outside.streams(mirroring):
             context.notes.append((kind, details))
             if kind != ARM:
-                self._visits.drag(details, at_school=self._work.activity == "school")
+                self._visits.drag(details, at_school=self.work.activity == "school")
             elif being:
                 limbs, self.unheard = details["limbs"], 0
                 being.mind.shown_arm = limbs and ArmPose(context.now, *unit(np.array(limbs)))
@@ -216,7 +225,8 @@ class Host:
         self._visits.step()
 
     def _about(self) -> dict[str, Any]:
-        current, work = self.agenda.current, self._work
+        current, work = self.agenda.current, self.work
+        swap = self.agenda.swaps.get(work.name) or [None]
         return {
             "activity": "demonstration" if current else work.activity,
             "stage": "demonstration" if current else work.name,
@@ -225,6 +235,6 @@ class Host:
             "prompt": self._visits.prompt,
             "draggable": self._visits.draggable(at_school=work.activity == "school"),
             "work": work.name,
-            "work_file": self._file,
-            "work_text": self._text,
+            "work_file": str(work.file.absolute()),
+            "work_text": getattr(swap[-1] and swap[-1].request, "text", None) or work.text,
         }

@@ -23,9 +23,9 @@ class Pastime:
         self._scene = self._being.caregiver.scene if self._being and self._being.simulated else None
         if run.restored and self._being:
             self._being.restore(run.restored["being"])
-        self.host = Host(run, player.agent, registry)
+        self.host = Host(run, player.agent, registry, [self._work])
         self.host.is_saved = run.restored is not None
-        self.host.take_up(self._work, lambda: player.tree)
+        self.host.take_up("play", lambda: player.tree)
 
     def spend(self, play: Callable[[], Outcome]) -> Outcome:
         """Play, unless that was done before the run was last saved; then see to visitors."""
@@ -34,7 +34,7 @@ class Pastime:
             outcome = Outcome(**saved["outcome"])
         elif self._work.source == IDLE and not self._player.setup.ticks and host.lingers(True):
             outcome = self._player.outcome()
-            outcome.status = "success"
+            outcome.status, host.work = "success", host.works[IDLE]
             host.settle()
             self._save(outcome)
         else:
@@ -56,12 +56,13 @@ class Pastime:
             pass
         if being and self._scene and being.caregiver.scene.toys != self._scene.toys:
             being.set_scene(self._scene)
-        self._player.tree = host.take_up(self._work, self._player.fresh_tree)
+        self._player.tree = host.take_up("play", self._player.fresh_tree)
         host.agent.context.measures.clear()
         log.begin_trial("play")
 
     def _stay(self, outcome: Outcome) -> None:
         host, first = self.host, True
+        host.work = host.works[IDLE]
         while True:
             host.poll(review=True)
             if host.serve():

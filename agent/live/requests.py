@@ -71,6 +71,8 @@ class RunTree(Demonstration):
     kind = "tree"
     text: str = Field(max_length=MAX_TREE_CHARACTERS)
     swap: bool = False
+    work: Words | None = None
+    """Whose tree this is an edit of, as a snapshot named it. By default, the work under way."""
 
 
 class SetOut(Demonstration):

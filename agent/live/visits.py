@@ -72,7 +72,7 @@ class Visits:
         if isinstance(request, requests.RunTree):
             tree = self._host.load(item)[0]
             item.needs = [] if request.swap else sorted({n.stage for n in tree.nodes if n.stage})
-            wants_robot = tree.needs_robot
+            wants_robot = any(node.needs_robot for node in tree.nodes)
         elif isinstance(request, requests.SetOut):
             self._table.scene(request.scene)
         elif isinstance(request, requests.ShowTask):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,8 @@ from ontogeny.agent.live.confinement import Confined
 from ontogeny.agent.live.snapshot import Activity
 from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.node import RUNNING, Node
-from ontogeny.behaviours.engine.reader import read_tree
+from ontogeny.behaviours.engine.reader import SHIPPED, read_tree
+from ontogeny.hardware.documents.files import locate, read_bytes
 
 if TYPE_CHECKING:
     from ontogeny.agent.runs.manifest import Manifest
@@ -31,20 +33,28 @@ class Work:
     activity: Activity
     name: str
     """A stage, `play` or `idle`."""
-    source: str | Path | dict[str, Any]
+    source: str | Path
     inputs: Mapping[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def file(self) -> Path:
+        return locate(self.source, SHIPPED)
+
+    @cached_property
+    def text(self) -> str:
+        return read_bytes(self.file).decode("utf-8-sig", errors="replace")
 
 
 def load_sent(
     text: str,
-    beside: str,
+    beside: Path,
     inputs: Mapping[str, Any],
     manifest: Manifest,
     context: Context,
     registry: Registry,
 ) -> tuple[Tree, Confined]:
     """Load a tree's text with those of the inputs that it takes. Tick it within its confines."""
-    confined = Confined(manifest, text, Path(beside) if beside else None)
+    confined = Confined(manifest, text, beside)
     with confined.entered():
         wanted = read_tree(confined.file, registry).inputs
         given = {name: value for name, value in inputs.items() if name in wanted}
