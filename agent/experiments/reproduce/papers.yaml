@@ -21,6 +21,7 @@ conditions:
           - direct_inverse_online
           - chain
           - analytic_miscalibrated
+          - broyden_online_slight
   fig5:
     protocols:
       conditioning:

@@ -14,8 +14,8 @@ _LAWS = {
     "chain": ("default", m.DEFAULT),
 }
 _HASTY = {
-    "sequence_hasty": ("sequence\nrate 1", m.CONTROL),
-    "classical_hasty": ("classical\nrate 1", m.CONTROL),
+    "sequence_hasty": ("seq.\nrate 1", m.CONTROL),
+    "classical_hasty": ("class.\nrate 1", m.CONTROL),
 }
 _SETUP = """\
 Broyden's rule, at the paper's rate of 0.1, learns while the hand is servoed in all six degrees of

@@ -10,7 +10,7 @@ TABLE_1 = {1: 0.036, 2: 0.036, 3: 3.6, 4: 3.6}
 """[deg^2] For each joint."""
 _MAPS = {
     "papers_arm": ("paper's arm", m.PAPERS),
-    "papers_arm_tilted": ("tilted ≥ 15°", m.CONTROL),
+    "papers_arm_tilted": ("tilts 15° to 60°", m.CONTROL),
     "full_arm": ("on our robot", m.OTHERS[0]),
     "chain": ("default", m.DEFAULT),
 }
@@ -31,7 +31,7 @@ def _findings(results: Results) -> list[f.Finding]:
         what = f"θ{joint}, mean squared error, deg²"
         rows += [
             f.number(what, f"{published:g}", "3.3, Table 1", f.about(published), own, None),
-            f.control("both limbs at least 15° out of the picture", tilted),
+            f.control("with tilts from 15° to 60°", tilted),
             f.Finding(f"θ{joint} on our robot, deg²", robot, chain, published=""),
         ]
     return rows

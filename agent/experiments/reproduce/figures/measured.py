@@ -50,9 +50,15 @@ class Measured:
         files = [run.measures / self.protocol / name for run in runs if run.measures]
         return next((file for file in files if file.is_file()), None)
 
-    def curve(self, axes: Axes, group: str, measure: str, label: str, colour: str) -> None:
+    def curve(
+        self, axes: Axes, group: str, measure: str, label: str, colour: str, dashes: str = "-"
+    ) -> None:
         curves = self.results.curves(self.condition, self.protocol, measure, group)
+        before = len(axes.lines)
         draw_band(axes, band(curves), label, colour)
+        axes.lines[before].set(linestyle=dashes)
+        for line in axes.lines:
+            line.set_in_layout(False)
 
     def dots(self, axes: Axes, measure: str, groups: dict[str, tuple[str, str]]) -> None:
         """Draw a dot for each robot and a bar at their mean, for each group's label and colour."""

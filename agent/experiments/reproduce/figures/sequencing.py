@@ -20,11 +20,13 @@ _THROWN, _BACK = "perturbation_px", "recovered_after"
 _SETUP = """\
 Seven joints centre the hand's markers in one fixed image from 70 px away. At iteration 50 they also
 turn it by about 40°, in the null space of centring. Every estimator first learns from 250 simple
-motions about another posture, and the online ones go on learning. The paper gives no image size,
-turn or gain: our image is 320 px wide, and a gain of 0.1 centres the hand before iteration 50, as
-the paper's did. Recovery ends below 1 px, and counts as 60 iterations if it has not come by then.
-The analytic Jacobian is given the nominal geometry, from which each robot differs by up to 10% in
-its links and lenses and 3° in its zeros. The default is the learned chain's Jacobian in the same
+motions about another posture, and the online ones go on learning: Broyden's at the paper's rate of
+0.1, and the least squares at the best of three rates of forgetting on other robots. The paper gives
+no image size, turn or gain. Our image is 320 px wide, and the gain of 0.1 was chosen to centre the
+hand before iteration 50, as the paper's did. Recovery ends below 1 px. It counts as 100 iterations
+if it has not come by then or a marker is lost, and the perturbation is then the largest seen. The
+analytic Jacobian is given the nominal geometry, from which each robot differs by up to 10% in its
+links and lenses and 3° in its zeros. The default is the learned chain's Jacobian in the same
 control law.
 """
 
@@ -41,6 +43,7 @@ def _findings(results: Results) -> list[f.Finding]:
         f.control(
             "analytic, with each joint's zero 10° out", got.mean("analytic_miscalibrated", _THROWN)
         ),
+        f.control("Broyden online, with half the turn", got.mean("broyden_online_slight", _THROWN)),
         *(
             f.number(what, "30", _PLACE, f.about(RECOVERY), got.mean(group, _BACK), back)
             if group in _SWIFT
@@ -81,6 +84,11 @@ def _findings(results: Results) -> list[f.Finding]:
             "always",
         ),
         f.Finding(
+            "The markers stay in sight throughout",
+            got.share(list(_NAMES), "kept_in_sight"),
+            got.share("chain", "kept_in_sight"),
+        ),
+        f.Finding(
             "Iterations to centre at first, which the gain sets",
             got.mean(list(_NAMES), "centred_after"),
             got.mean("chain", "centred_after"),
@@ -95,7 +103,8 @@ def _draw(results: Results, figure: Figure) -> None:
     panels = figure.subplots(1, 2, sharey=True)
     for axes, when in zip(panels, ("offline", "online"), strict=True):
         for (name, label), colour in zip(_LEARNED.items(), (m.PAPERS, *m.OTHERS), strict=True):
-            got.curve(axes, f"{name}_{when}", "centring_px", label, colour)
+            dashes = "--" if name == "correlation" else "-"  # Offline, it lies on Broyden's.
+            got.curve(axes, f"{name}_{when}", "centring_px", label, colour, dashes)
         got.curve(axes, "analytic", "centring_px", "analytic (nominal geometry)", m.CONTROL)
         got.curve(axes, "chain", "centring_px", "default", m.DEFAULT)
         m.mark_published(axes, *AMPLITUDE)

@@ -16,10 +16,10 @@ MAPS = {
 _OURS = "minimum_order"
 _SETUP = """\
 As in the paper, four arm joints are babbled while the head fixates the hand, LWPR learns three of
-them from pan, tilt, vergence and the fourth, and the fourth descends the comfort cost from 0.5 rad
-away. The paper gives no number of samples; ours is 150, within 0.5 rad of one posture. Its robot
-had elastic joints, and ours has none. The default is the learned chain on the same four joints,
-from the 56 postures of its childhood.
+them from pan, tilt, vergence and the fourth, and the fourth descends the comfort cost, from a
+posture about 0.5 rad away. The paper gives no number of samples; ours is 150, within 0.5 rad of one
+posture. Its robot had elastic joints, and ours has none. The default is the learned chain on the
+same four joints, from the 56 postures of its childhood.
 """
 
 

@@ -19,21 +19,23 @@ from ontogeny.skills.methods import orthographic
 from ontogeny.skills.methods.regression import perceptron
 
 _WIDEST = 80
-"""[deg] The most by which a limb of the paper's arm heads to either side, or tilts."""
+"""[deg] The most by which a limb of the paper's arm heads to either side."""
+_TILTS = {"papers_arm": (0, 80), "papers_arm_tilted": (15, 60)}
+"""[deg] The least and the most by which it tilts out of the picture."""
 
 
 class JointErrors(Protocol):
     """Learn the map from limbs to joints, and test it on fresh postures.
 
     `papers_arm` is the paper's own simulated arm, and `papers_arm_tilted` the same kept away from
-    the picture's plane. `full_arm` and `chain` are the robot's maps, given its true limbs.
+    the picture's plane and the line of sight. `full_arm` and `chain` are the robot's maps, given
+    its true limbs.
     """
 
     name: ClassVar[str] = "joint_errors"
     samples: int = Field(default=1000, ge=20, description="That the paper's arm learns from.")
     hidden: int = Field(default=20, ge=1, description="Units in each of its perceptrons.")
     epochs: int = Field(default=3000, ge=1)
-    tilted_deg: float = Field(default=15, ge=0, le=60, description="The least tilt, if kept away.")
     trials: int = Field(default=40, ge=0, description="Postures of the robot.")
 
     def prepared(self, registry: Registry, place: Place) -> Self:
@@ -42,8 +44,8 @@ class JointErrors(Protocol):
 
     def rows(self, subject: Subject) -> Iterator[Row]:
         fit = partial(perceptron, hidden=self.hidden, epochs=self.epochs)
-        for group, least in (("papers_arm", 0.0), ("papers_arm_tilted", self.tilted_deg)):
-            lessons, tests = (_draw(subject.chance(group), self.samples, least) for _ in range(2))
+        for group, tilts in _TILTS.items():
+            lessons, tests = (_draw(subject.chance(group), self.samples, *tilts) for _ in range(2))
             learned = orthographic.full_arm(orthographic.limbs(lessons)[..., :2], lessons, fit)
             yield _squares(group, learned(orthographic.limbs(tests)[..., :2]) - tests)
         if self.trials:
@@ -66,10 +68,10 @@ class JointErrors(Protocol):
             yield _squares(group, (answers - postures)[:, arm.shaping])
 
 
-def _draw(chance: np.random.Generator, count: int, least_deg: float) -> Array:
+def _draw(chance: np.random.Generator, count: int, least_deg: float, most_deg: float) -> Array:
     """Draw postures in the paper's working volume, where the forearm too points at the camera."""
-    low = np.radians([-_WIDEST, least_deg] * 2)
-    angles = chance.uniform(low, np.radians(_WIDEST), (10 * count, 4))
+    low, high = np.radians([[-_WIDEST, least_deg] * 2, [_WIDEST, most_deg] * 2])
+    angles = chance.uniform(low, high, (10 * count, 4))
     return angles[orthographic.limbs(angles)[:, 1, 2] > np.sin(low[1])][:count]
 
 

@@ -11,6 +11,7 @@ from ontogeny.agent.experiments.reproduce.protocols.bench import FROZEN, Bench
 from ontogeny.agent.experiments.reproduce.protocols.image_servo import (
     LEAST,
     ImageServo,
+    Look,
     Pixels,
     teach,
 )
@@ -22,7 +23,7 @@ from ontogeny.skills.methods import jacobians
 from ontogeny.skills.methods.image_tasks import CENTRING, ROTATION
 
 Jacobian = Literal[
-    "analytic", "analytic_miscalibrated", "chain",
+    "analytic", "analytic_miscalibrated", "chain", "broyden_online_slight",
     "broyden_offline", "correlation_offline", "direct_inverse_offline",
     "broyden_online", "correlation_online", "direct_inverse_online",
 ]  # fmt: skip
@@ -31,20 +32,25 @@ CENTRED = 1.0
 
 
 class Perturbation(Protocol):
-    """Centre the hand in the left image; then turn it too, in the null space of centring."""
+    """Centre the hand in the left image; then turn it too, in the null space of centring.
+
+    Two groups are controls: an analytic Jacobian that is `miscalibrated`, and a `slight` turn.
+    """
 
     name: ClassVar[str] = "perturbation"
     estimators: list[Jacobian] = Field(min_length=1)
     trials: int = Field(default=2, ge=1)
     off_px: float = Field(default=70, gt=0, le=100, description="The hand's start, from the goal.")
     turned_deg: float = Field(default=40, gt=0, le=90, description="How far it must be turned.")
+    slight_deg: float = Field(default=20, gt=0, le=90, description="The same, for `slight`.")
     gain: float = Field(default=0.1, gt=0, le=1)
     alpha: float = Field(default=0.1, gt=0, le=1, description="Broyden's update rate.")
-    forgetting: float = Field(default=0.1, ge=0, lt=1, description="That of the least squares.")
+    forgetting: float = Field(default=0.1, ge=0, lt=1, description="Of the correlation, online.")
+    inverse_forgetting: float = Field(default=0.03, ge=0, lt=1, description="Likewise.")
     miscalibrated_deg: float = Field(default=10, ge=0, description="Each arm joint's false zero.")
     offline: int = Field(default=250, ge=28, description="Simple motions to learn from at first.")
     switch: int = Field(default=50, ge=1, description="The iteration at which turning starts.")
-    after: int = Field(default=60, ge=1, description="How many more there are.")
+    after: int = Field(default=100, ge=1, description="The most that follow.")
 
     def rows(self, subject: Subject) -> Iterator[Row]:
         bench = Bench(subject.wake(FROZEN), "open_floor")
@@ -71,19 +77,24 @@ class Perturbation(Protocol):
                 else:
                     estimator = self._estimator(group, len(servo.arm))
                     teach(estimator, servo.tasks, motions)
-                errors = self._servo(servo, start, estimator, group.endswith("online"))
+                begin = start
+                if group.endswith("slight"):
+                    begin = servo.start(subject.chance("slight"), self.off_px, self.slight_deg)
+                errors = self._servo(servo, begin, estimator, "online" in group)
                 which = {"group": group, "trial": trial}
                 for step, (centring, rotation) in enumerate(errors):
                     yield which | {"step": step, "centring_px": centring, "rotation_px": rotation}
                 yield which | outcome(errors[:, 0], self.switch, self.after)
 
     def _estimator(self, group: str, joints: int) -> jacobians.Estimator:
+        online = "online" in group
+
         def new(features: int) -> jacobians.Estimator:
             if group.startswith("broyden"):
                 return jacobians.Broyden(features, joints, self.alpha, LEAST)
             if group.startswith("correlation"):
-                return jacobians.Correlation(features, joints, self.forgetting)
-            return jacobians.DirectInverse(features, joints, self.forgetting)
+                return jacobians.Correlation(features, joints, online * self.forgetting)
+            return jacobians.DirectInverse(features, joints, online * self.inverse_forgetting)
 
         return jacobians.Piled([CENTRING, ROTATION], new)
 
@@ -91,16 +102,24 @@ class Perturbation(Protocol):
         self, servo: ImageServo, start: Array, estimator: jacobians.Estimator, online: bool
     ) -> Array:
         """Return both tasks' errors at each iteration, for as long as the markers are in sight."""
-        looks = [servo.go(start)]
+        look = servo.go(start)
+        errors = [_errors(servo, look)]
         for step in range(self.switch + self.after):
+            if step > self.switch and max(errors[-1]) < CENTRED / 2:
+                errors.append(errors[-1])  # Both tasks are done.
+                continue
             tasks = [CENTRING] if step < self.switch else [CENTRING, ROTATION]
             try:
-                look = servo.iterate(looks[-1], estimator, servo.tasks, tasks, self.gain, online)
+                look = servo.iterate(look, estimator, servo.tasks, tasks, self.gain, online)
             except Failure:
                 break
-            looks.append(look)
-        errors = servo.tasks(np.array([look.pixels for look in looks])) - servo.tasks(servo.goal)
-        return np.array([(length(error[CENTRING]), length(error[ROTATION])) for error in errors])
+            errors.append(_errors(servo, look))
+        return np.array(errors)
+
+
+def _errors(servo: ImageServo, look: Look) -> tuple[float, float]:
+    error = servo.tasks(look.pixels) - servo.tasks(servo.goal)
+    return length(error[CENTRING]), length(error[ROTATION])
 
 
 def outcome(centring: Array, switch: int, after: int) -> Row:

@@ -69,7 +69,7 @@ class StaticMap(_Mapping):
     """Fixate a point, send the hand there open loop, and see how far from the fovea it is."""
 
     name: ClassVar[str] = "static_map"
-    amplitude: float = Field(default=0.5, gt=0, description="From r's start to its best [rad].")
+    amplitude: float = Field(default=0.5, gt=0, description="The most that a joint moves [rad].")
 
     def rows(self, subject: Subject) -> Iterator[Row]:
         robot, maps = self.learn(subject)
@@ -79,9 +79,10 @@ class StaticMap(_Mapping):
             gaze = robot.gaze(point)
             for group, learned in maps.items():
                 which = {"group": group, "trial": trial}
-                start = learned.descent(gaze, robot.middle, robot.cost, self.steps)[-1]
-                start[TWIST] += np.copysign(self.amplitude, robot.middle[TWIST] - start[TWIST])
-                path = learned.descent(gaze, start, robot.cost, self.steps)
+                best = learned.descent(gaze, robot.middle, robot.cost, self.steps)[-1]
+                path = learned.descent(
+                    gaze, self._start(learned, gaze, best, robot.middle), robot.cost, self.steps
+                )
                 costs = robot.cost(path)
                 yield from (which | row for row in series("cost", costs, self.steps))
                 yield (
@@ -93,6 +94,12 @@ class StaticMap(_Mapping):
                     }
                 )
             yield {"group": "chain", "trial": trial} | _ended(robot, robot.by_chain(point), point)
+
+    def _start(self, learned: MinimumOrderMap, gaze: Array, best: Array, middle: Array) -> Array:
+        """Return the posture with this gaze whose furthest joint is `amplitude` from the best."""
+        away = np.copysign(np.linspace(0, self.amplitude, 26), middle[TWIST] - best[TWIST])
+        starts = learned.joints(gaze, best[TWIST] + away[:, None])
+        return starts[np.abs(np.abs(starts - best).max(axis=1) - self.amplitude).argmin()]
 
 
 def _ended(robot: HeadArm, joints: Array, point: Array) -> Row:
