@@ -26,6 +26,7 @@ from ontogeny.skills.tasks.events import Demonstration
 from ontogeny.skills.vision.blobs import Blob, Palette
 from ontogeny.skills.vision.finder import Finder
 from ontogeny.skills.vision.radiometric import Look, expected_looks, name_patches
+from ontogeny.skills.vision.stickers import as_balls
 
 _REMEMBERED = 60
 """Ticks of encoder readings kept, to pair with late frames."""
@@ -80,6 +81,7 @@ class Mind:
         )
         in_order = sorted(spec.markers, key=lambda marker: marker.part)
         self._colours = {f"{marker.colour} marker": marker.colour for marker in in_order}
+        self._stickers = {f"{marker.colour} marker" for marker in in_order if marker.flat}
         self.markers = list(self._colours)
         """The markers' names in a glimpse: finger, finger, wrist."""
         self.thinker: Executor | None = None
@@ -164,7 +166,8 @@ class Mind:
                 places[self.situation.held.colour] = model.hand_pose(posture).grasp_point
             camera = model.cameras(posture)[eye]
             objects, image = finder.find(image, {n: camera.project(at) for n, at in places.items()})
-        return name_patches(self._palette.find(image), self._colours, markers) | objects
+        named = name_patches(self._palette.find(image), self._colours, markers)
+        return as_balls(named, self._stickers) | objects
 
     @property
     def looked(self) -> bool:

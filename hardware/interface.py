@@ -30,10 +30,11 @@ class JointSpec:
 
 @dataclass(frozen=True)
 class MarkerSpec:
-    """A coloured ball that the hand wears."""
+    """A coloured ball that the hand wears, or if `flat` a round sticker."""
 
     colour: str
     part: Literal["finger", "wrist"]
+    flat: bool = False
 
 
 @dataclass(frozen=True)

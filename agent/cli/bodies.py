@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Draft, emulate or relax a body.")
 BodyName = Annotated[str, typer.Argument(metavar="NAME|FILE", help="The body.")]
+Stickers = Annotated[bool, typer.Option("--stickers", help="Markers are stickers, not balls.")]
 
 
 def doctor(
@@ -31,6 +32,10 @@ def doctor(
     ids: Annotated[
         str | None, typer.Option(metavar="1,2,...", help="Servos, from the base to the gripper.")
     ] = None,
+    head: Annotated[
+        str | None,
+        typer.Option(metavar="7,8,...", help="Servos that turn the cameras, from the neck out."),
+    ] = None,
     cameras: Annotated[
         str | None, typer.Option(metavar="LEFT,RIGHT", help="Two camera numbers or paths.")
     ] = None,
@@ -38,6 +43,7 @@ def doctor(
         Path | None,
         typer.Option(metavar="FILE", help="Write a body file as the limp arm is moved."),
     ] = None,
+    stickers: Stickers = False,
     seed: Seed = 0,
     changes: Set = None,
     as_json: Json = False,
@@ -52,7 +58,9 @@ def doctor(
         raise BadInput(f"--out {out}: name a .png file in a folder that exists")
     findings = Findings()
     examine_installation(findings)
-    visit = Visit.asked(body, driver, port, baud, ids, cameras, seed, assignments(changes))
+    visit = Visit.asked(
+        body, driver, port, baud, ids, cameras, seed, assignments(changes), head, stickers
+    )
     if record:
         _check_free(record)
         _save(visit.record(findings), record)
@@ -80,6 +88,7 @@ def new(
     joint: Annotated[
         str | None, typer.Option(help="A joint of the arm to take, if the model has several.")
     ] = None,
+    stickers: Stickers = False,
     as_json: Json = False,
 ) -> None:
     """Draft a body file from a maker's model."""
@@ -88,7 +97,7 @@ def new(
 
     out = out or Path(f"{model.stem}.yaml")
     _check_free(out)
-    drafted = draft(model, joint)
+    drafted = draft(model, joint, stickers)
     body, file = drafted.body, model.resolve()
     # A model that is kept with the body file moves with it.
     if file.is_relative_to(out.resolve().parent):

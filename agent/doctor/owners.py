@@ -14,8 +14,9 @@ from ontogeny.hardware.real.person import Person, await_answer
 from ontogeny.hardware.real.robot import PERIOD
 from ontogeny.hardware.sim.world import UNSEEN
 
-Step = Literal["support", "bare", "baseline", "shut", "open", "rest", "again"]
+Step = Literal["support", "bare", "baseline", "shut", "open", "rest", "face", "again"]
 Movement = Literal["ranges", "postures"]
+_GLANCE = 0.1
 
 
 class Owner(Protocol):
@@ -75,6 +76,8 @@ class ScriptedOwner:
         posture[grip] = ends.get(step, posture[grip])
         for _ in self._glide(posture, 25):
             pass
+        if step == "face":
+            self._face_hand()
         self._dress(hidden=step == "bare")
         return str(self._spec.baseline * 100) if step == "baseline" else ""
 
@@ -102,16 +105,36 @@ class ScriptedOwner:
         self._bench.world.furnish(True, [])
         self._dress(hidden=False)
 
+    def _face_hand(self) -> None:
+        """Turn each joint of the head in turn, for as long as that brings the hand more in view."""
+
+        def astray(posture: Array) -> float:
+            for _ in self._glide(posture, 12):
+                pass
+            hand = self._bench.world.marker_centres().mean(axis=0)
+            seen = np.array([self._bench.robot.view(eye).local(hand) for eye in (0, 1)])
+            return float(np.arctan2(np.hypot(*seen[:, :2].T), seen[:, 2]).max())
+
+        best = np.array(self._bench.held)
+        least = astray(best)
+        for joint in self._spec.indices("head"):
+            for turn in _GLANCE * np.outer([1, -1], np.arange(len(best)) == joint):
+                while (error := astray(best + turn)) < least - _GLANCE / 4:
+                    best, least = best + turn, error
+        astray(best)
+
     def _wander(self, arm: list[int], low: Array, high: Array) -> Iterator[None]:
-        chance = np.random.default_rng(0)
+        chance, home = np.random.default_rng(0), self._rest.copy()
+        head = self._spec.indices("head")
+        home[head] = np.array(self._bench.held)[head]
         for _ in range(16):
-            goal = self._rest.copy()
+            goal = home.copy()
             goal[arm] += chance.uniform(-0.35, 0.35, len(arm))
             for _ in self._glide(np.clip(goal, low, high), 24):
                 yield
                 if self._bench.world.marker_centres()[:, 2].min() < 0.085:
                     break
-            yield from self._glide(self._rest, 20)
+            yield from self._glide(home, 20)
 
     def _glide(self, goal: Array, ticks: int) -> Iterator[None]:
         start = np.array(self._bench.held)

@@ -19,7 +19,8 @@ _CAMERA_NUMBERS = range(8)
 
 
 def find_servos(bus: Bus, ids: Iterable[int]) -> dict[int, Servo]:
-    found = {number: bus.describe(number) or bus.describe(number) for number in ids}
+    asks = {number: partial(persistently, partial(bus.describe, number)) for number in ids}
+    found = {number: ask() or ask() for number, ask in asks.items()}
     return {number: servo for number, servo in found.items() if servo}
 
 

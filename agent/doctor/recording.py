@@ -21,48 +21,66 @@ from ontogeny.hardware.servos.bus import persistently
 _END_STOP = 0.05
 """[rad] Kept from the farthest that a joint was moved."""
 _LEAST_TRAVEL = 0.3
-_ARM_SPEED, _GRIP_SPEED = 1.5, 2.0
+_ARM_SPEED, _GRIP_SPEED, _HEAD_SPEED = 1.5, 2.0, 1.5
+_FACE = "With the arm at rest, turn the head to look at the hand. Then press Enter."
 _POSTURES, _LEAST_FRAMES = 16, 90
 
 
 class Recorder:
-    """The servo with the last id is the gripper; the others are the arm, from the base outwards."""
+    """After the head's servos come the arm's, from the base outwards, and last the gripper's."""
 
     def __init__(
-        self, devices: Devices, owner: Owner, ids: Sequence[int], findings: Findings
+        self,
+        devices: Devices,
+        owner: Owner,
+        ids: Sequence[int],
+        findings: Findings,
+        head: Sequence[int] = (),
     ) -> None:
         self._devices, self._owner, self._findings = devices, owner, findings
-        self._servos = find_servos(devices.bus, ids)
-        self._ids = list(self._servos)
-        if not 5 <= len(self._ids) <= 8:
+        self._servos, self._head = find_servos(devices.bus, ids), len(head)
+        if silent := [number for number in head if number not in self._servos]:
+            raise BadInput(f"servo {silent[0]} of the head does not answer; check --head")
+        limb = [number for number in self._servos if number not in head]
+        self._ids = [*head, *limb]
+        if not 5 <= len(limb) <= 8:
             raise BadInput(
-                f"servos {self._ids} answer, and an arm has 4 to 7 and a gripper; check their "
-                "power and --baud, or list them with --ids, from the base to the gripper"
+                f"servos {limb} answer, and an arm has 4 to 7 and a gripper; check their power "
+                "and --baud, or list them with --ids, from the base to the gripper, and any that "
+                "turn the cameras with --head"
             )
         for number, servo in self._servos.items():
             if servo.unfit:
                 raise BadInput(f"servo {number} cannot be used: {servo.unfit}")
 
     def record(
-        self, line: Line, cameras: Sequence[int | str], rehearsal: Rehearsal | None
+        self,
+        line: Line,
+        cameras: Sequence[int | str],
+        rehearsal: Rehearsal | None,
+        stickers: bool = False,
     ) -> RealBody:
         owner = self._owner
         owner.do("support", "The arm is about to go limp. Support it, and press Enter.")
         for number in self._ids:
             persistently(partial(self._devices.bus.release, number))
-        colours = self._choose_colours()
+        colours = self._choose_colours(stickers)
         baseline = self._baseline()
-        rest = self._rest(colours[:3])
-        images = self._images()
+        rest, images = self._rest(colours[:3])
         shut, wide = self._grip(rest)
         low, high = self._ranges(rest)
         postures, delay = self._postures(rest, colours[:3])
         for eye, image in zip(("left", "right"), images, strict=True):
             self._findings.show(f"{eye} camera", image)
 
+        neck = self._head
+        head = {
+            f"head{n + 1}": self._joint(n, low[n], high[n], rest[n], _HEAD_SPEED)
+            for n in range(neck)
+        }
         arm = {
-            f"joint{n + 1}": self._joint(n, low[n], high[n], rest[n], _ARM_SPEED)
-            for n in range(len(rest) - 1)
+            f"joint{n - neck + 1}": self._joint(n, low[n], high[n], rest[n], _ARM_SPEED)
+            for n in range(neck, len(rest) - 1)
         }
         holding = shut + 0.65 * (wide - shut)
         grip = self._joint(-1, min(shut, wide), max(shut, wide), holding, _GRIP_SPEED, wide < shut)
@@ -70,13 +88,14 @@ class Recorder:
             eye: {"device": device, "view": thumbnail(image)}
             for eye, device, image in zip(("left", "right"), cameras, images, strict=True)
         }
-        postures = np.clip(postures[:, :-1], *np.transpose([j["range"] for j in arm.values()]))
+        postures = np.clip(postures[:, neck:-1], *np.transpose([j["range"] for j in arm.values()]))
         return RealBody.model_validate(
             {
                 "bus": line,
                 "rehearsal": rehearsal,
-                "joints": {"arm": arm, "gripper": {"gripper": grip}},
+                "joints": {"head": head, "arm": arm, "gripper": {"gripper": grip}},
                 "markers": dict(zip(colours, ("finger", "finger", "wrist"), strict=False)),
+                "stickers": stickers,
                 "caregiver": dict(
                     zip(("hand", "elbow", "other_shoulder", "shoulder"), colours[3:], strict=True)
                 ),
@@ -94,7 +113,7 @@ class Recorder:
         joints = np.array([reading.angle for reading in readings]) - np.pi
         return joints if near is None else near + (joints - near + np.pi) % math.tau - np.pi
 
-    def _choose_colours(self) -> list[str]:
+    def _choose_colours(self, stickers: bool) -> list[str]:
         self._owner.do(
             "bare", "Take all toys and markers out of the cameras' view, and press Enter."
         )
@@ -105,11 +124,13 @@ class Recorder:
                 warning = f"something {colour} is in view; cover it, or it will mislead the robot"
                 self._owner.tell(f"Warning: {warning}.")
                 self._findings.problems.append(warning)
+        kind = "round sticker" if stickers else "ball"
+        tabs = " Put each on a tab of card that stands out and faces the cameras." * stickers
         self._owner.wear(
             colours[:3],
-            f"Fix a {colours[0]} and a {colours[1]} ball, about 18 mm across, to the backs of "
-            f"the two fingertips, and a {colours[2]} one to the side of the hand, 6 cm above them. "
-            "Then press Enter.",
+            f"Fix a {colours[0]} and a {colours[1]} {kind}, about 18 mm across, to the backs of "
+            f"the two fingertips, and a {colours[2]} one to the side of the hand, 6 cm above them."
+            f"{tabs} Then press Enter.",
         )
         return colours
 
@@ -121,16 +142,20 @@ class Recorder:
                 return round(float(number) / 100, 4)
             self._owner.do("again", "That is not a number from 3 to 150. Press Enter.")
 
-    def _rest(self, markers: list[str]) -> Array:
+    def _rest(self, markers: list[str]) -> tuple[Array, list[Image]]:
+        turn = " Turn the head to where the toys will lie." if self._head else ""
         while True:
             self._owner.do(
                 "rest",
                 "Hold the arm in its rest posture: fingers down and half open, 13 cm above the "
                 "table, over the near edge of where the toys will lie, with all markers facing the "
-                "cameras. Then press Enter.",
+                f"cameras.{turn} Then press Enter.",
             )
+            rest, images = self._joints(), self._images()
+            if self._head:
+                self._owner.do("face", _FACE)
             if not (troubles := unseen_markers(self._images(), markers)):
-                return self._joints()
+                return rest, images
             self._owner.do("again", "\n".join([*troubles, "Press Enter to try again."]))
 
     def _grip(self, rest: Array) -> tuple[float, float]:
@@ -160,10 +185,12 @@ class Recorder:
 
     def _postures(self, rest: Array, markers: list[str]) -> tuple[Array, float]:
         times, joints, sights = [], [], {}
+        if self._head:
+            self._owner.do("face", _FACE)
         while True:
             text = (
                 "For 20 seconds, move the hand briskly about over the table, fingers down and "
-                "markers towards the cameras, never lower than 6 cm. Then press Enter."
+                "markers in view of the cameras, never lower than 6 cm. Then press Enter."
             )
             for _ in self._owner.move("postures", text):
                 joints.append(self._joints(rest))
@@ -180,6 +207,7 @@ class Recorder:
             np.array(times), np.array(joints), np.array(list(sights)), pixels
         )
         self._findings.facts.append(f"the cameras are {1000 * delay:.0f} ms late")
+        postures[:, : self._head] = rest[: self._head]
         return measuring.spread_out(postures, rest, _POSTURES), delay
 
     def _joint(

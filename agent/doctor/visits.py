@@ -31,6 +31,8 @@ class Visit:
     cameras: list[int | str] | None
     seed: int
     settings: Settings
+    head: Sequence[int] = ()
+    stickers: bool = False
 
     @classmethod
     def asked(
@@ -43,21 +45,22 @@ class Visit:
         cameras: str | None = None,
         seed: int = 0,
         changes: Mapping[str, Any] | None = None,
+        head: str | None = None,
+        stickers: bool = False,
     ) -> Self:
-        if (port or ids or cameras) and not driver:
+        if (port or ids or cameras or head) and not driver:
             raise BadInput("say which make the servos are: --driver feetech, or dynamixel")
         if (port or cameras) and body:
             raise BadInput(
                 "--body names its own devices; leave out --port and --cameras, or --body"
             )
-        numbers, devices = _listed(ids), _listed(cameras)
-        servos = [number for number in numbers or () if isinstance(number, int) and number < 253]
-        if numbers and len(set(servos)) < len(numbers):
-            raise BadInput(f"--ids {ids}: list different numbers up to 252, such as 1,2,3,4,5,6")
+        if (head or stickers) and body:
+            raise BadInput("--body has its own head and markers; leave out --head and --stickers")
+        neck = _servos("--head", head)
+        servos = [*neck, *(n for n in _servos("--ids", ids) or USUAL_IDS if n not in neck)]
         line = Line(driver=driver, port=port, baud=baud) if driver else None
-        return cls(
-            body, line, servos or USUAL_IDS, devices, seed, override(Settings(), changes or {})
-        )
+        settings = override(Settings(), changes or {})
+        return cls(body, line, servos, _listed(cameras), seed, settings, neck, stickers)
 
     def examine(self, findings: Findings) -> None:
         try:
@@ -82,12 +85,14 @@ class Visit:
         if not self.line:
             raise BadInput("--record needs the servos' make: --driver feetech, or dynamixel")
         rehearsal, cameras = self.rehearsal() if self.body else None, self.cameras or [0, 1]
+        ids, head, stickers = self.ids, self.head, self.stickers
         owner: Owner
         with ExitStack() as stack:
             if rehearsal:
                 bench = stack.enter_context(closing(set_up_bench(rehearsal, self.line.driver)))
-                if bench.robot.spec.indices("head"):
-                    raise BadInput(f"{self.body} has a head, and only fixed cameras are recorded")
+                spec, ids = bench.robot.spec, list(bench.wire.servos)
+                head = ids[: len(spec.indices("head"))]
+                stickers = any(marker.flat for marker in spec.markers)
                 devices, owner = devices_of(bench, self.line), ScriptedOwner(bench)
             elif self.line.port and len(set(self.cameras or ())) == len(cameras) == 2:
                 devices = Devices.open(self.line, cameras)
@@ -98,9 +103,8 @@ class Visit:
                 )
             stack.callback(devices.close)
             try:
-                return Recorder(devices, owner, self.ids, findings).record(
-                    self.line, cameras, rehearsal
-                )
+                recorder = Recorder(devices, owner, ids, findings, head)
+                return recorder.record(self.line, cameras, rehearsal, stickers)
             except BusError as error:
                 raise BadInput(f"the recording broke off: {error}") from error
 
@@ -120,6 +124,14 @@ def relax_arm(name: str) -> list[int]:
                 persistently(partial(bus.release, servo))
         except BusError as error:
             raise BadInput(str(error)) from error
+    return servos
+
+
+def _servos(option: str, text: str | None) -> list[int]:
+    numbers = _listed(text) or []
+    servos = [number for number in numbers if isinstance(number, int) and number < 253]
+    if len(set(servos)) < len(numbers):
+        raise BadInput(f"{option} {text}: list different numbers up to 252, such as 1,2,3,4,5,6")
     return servos
 
 

@@ -129,7 +129,10 @@ class Foveate(_Gazing):
 
 
 class Pursue(_Gazing):
-    """Keep the gaze on a moving toy, aiming ahead of it."""
+    """Keep the gaze on a moving toy, aiming ahead of it.
+
+    A head of cheap servos lags too much for that alone, so a window in the image does the rest.
+    """
 
     measures = ("pursuit_px",)
     target: str = Input("The toy's colour.")
@@ -137,8 +140,16 @@ class Pursue(_Gazing):
     within_px: float = Input("The median error above which it fails.", default=5.0, ge=0)
 
     def run(self) -> Steps:
+        situation = self.mind.situation
+        try:
+            yield from self._pursue()
+        finally:
+            if self.mind.anatomy.head:
+                situation.window = np.zeros((2, 2))
+
+    def _pursue(self) -> Steps:
         mind, anatomy, errors = self.mind, self.mind.anatomy, []
-        last, then, velocity = None, 0.0, np.zeros(3)
+        last, then, velocity, before = None, 0.0, np.zeros(3), None
         for _ in range(max(round(self.seconds / TICK_S), 1)):
             pixels = mind.glimpse.pixels(self.target)
             errors.append(np.inf if pixels is None else self.off_centre(pixels))
@@ -151,9 +162,9 @@ class Pursue(_Gazing):
                 last, then = point, mind.glimpse.time
                 ahead = point + (_LEAD + (mind.observation.time - then) / TICK_S) * velocity
                 self.send(gaze_posture(self.eyes, anatomy, mind.posture, ahead), anatomy.head)
-            else:
-                mind.situation.window = pixels if last is None else 2 * pixels - last
-                last = pixels
+            if pixels is not None and (mind.spec.soft or not anatomy.head):
+                mind.situation.window = pixels if before is None else 2 * pixels - before
+            before = pixels
             yield
         error = float(np.median(errors))
         if np.isinf(error):

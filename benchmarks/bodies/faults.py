@@ -96,12 +96,12 @@ def trial(body, fault, delay, folder):
     ticks = fast[-1] + 1 if len(fast) else 0
     told = np.flatnonzero(np.diff(goals, axis=0).any(axis=1)).max(initial=-1) + 1
     with Log(folder / "run") as log:
-        reasons = [event["details"]["error"] for event in log.events("crash")]
+        crash = log.why().get("crash")
     return (
         told * PERIOD,
         ticks * PERIOD,
         heights[min(ticks, 59)] - heights[-1],
-        reasons[0] if reasons else "none",
+        crash["error"] if crash else "none",
     )
 
 

@@ -49,6 +49,15 @@ class Marker(Strict):
     link: str = Field(description="The model's body that wears it.")
     at: Point = Field(description="Its centre in that link's frame [m].")
     radius: float = Field(gt=0)
+    facing: Point | None = Field(
+        default=None, description="With this it is no ball, but a round sticker that faces so."
+    )
+
+    @model_validator(mode="after")
+    def _faces_somewhere(self) -> Self:
+        if self.facing and not any(self.facing):
+            raise ValueError("`facing` is a direction; give one that is not zero")
+        return self
 
 
 class Camera(Strict):
@@ -138,7 +147,7 @@ def load_body(name_or_path: str | Path) -> Body:
     body = document.value
     named, beside = Path(body.model).expanduser(), Path(str(document.place("model").file)).parent
     for file in (beside / named, named):
-        if file.is_file():
+        if documents.disk.get().is_file(file):
             shipped = file.parent == Path(__file__).parent
             return body if shipped else body.model_copy(update={"model": str(file.resolve())})
     return body

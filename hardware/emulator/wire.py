@@ -40,9 +40,10 @@ class Wire:
     def answer_at_once(self, serial: Any) -> None:
         """Answer a serial port of this process as soon as it has written.
 
-        The SDKs time out by the wall clock, which a thread on a busy machine would miss.
+        The SDKs time out by the wall clock, which a thread on a busy machine would miss. So does
+        pyserial's write, even one that went out whole, if the process is held up in it.
         """
-        write = serial.write
+        write, serial.write_timeout = serial.write, None
 
         def write_and_deliver(data: bytes) -> int:
             written: int = write(data)

@@ -1,6 +1,7 @@
 """A first body file for a maker's model: joints, markers, cameras, a table and toys to scale."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ class _Grip:
     toy: float
 
 
-def draft(file: Path, joint: str | None = None) -> Draft:
+def draft(file: Path, joint: str | None = None, stickers: bool = False) -> Draft:
     """Draft the body of the arm that has `joint`, or of the model's first."""
     model = read_model(file)
     limbs = find_limbs(model)
@@ -85,6 +86,9 @@ def draft(file: Path, joint: str | None = None) -> Draft:
     cameras = place_cameras(area, outlook, resting[2])
     edge = max(cameras["left"]["at"][0], far + 0.3) + 0.02
     stroke, speeds = grip.wide - grip.shut, stated_speeds(file)
+    # A sticker stands on a tab, turned to the cameras when the hand is at rest.
+    normal = np.cos(_SIGHT) * side - np.sin(_SIGHT) * hand.approach if stickers else None
+    wear = partial(_marker, hand, grip, normal)
     body = {
         "description": f"The arm of {file.name}, watched by two fixed cameras.",
         "model": str(file),
@@ -109,9 +113,9 @@ def draft(file: Path, joint: str | None = None) -> Draft:
             },
         },
         "markers": {
-            "cyan": _marker(hand, grip, "finger", hand.fingers[0], balls[0]),
-            "magenta": _marker(hand, grip, "finger", hand.fingers[1], balls[1]),
-            "lime": _marker(hand, grip, "wrist", hand.palm, _wrist_ball(hand, arm.point, side)),
+            "cyan": wear("finger", hand.fingers[0], balls[0]),
+            "magenta": wear("finger", hand.fingers[1], balls[1]),
+            "lime": wear("wrist", hand.palm, _wrist_ball(hand, arm.point, side)),
         },
         "cameras": cameras,
         "varied_links": [
@@ -199,10 +203,13 @@ def _wrist_ball(hand: Hand, point: Array, side: Array) -> Array:
     return point - height * hand.approach + out * side
 
 
-def _marker(hand: Hand, grip: _Grip, part: str, link: str, point: Array) -> dict[str, Any]:
+def _marker(
+    hand: Hand, grip: _Grip, normal: Array | None, part: str, link: str, point: Array
+) -> dict[str, Any]:
     at = hand.unmoved(link, grip.holding, point) - hand.skeleton.links[link].anchor
     radius = _FINGER_BALL if part == "finger" else _WRIST_BALL
-    return {"part": part, "link": link, "at": at, "radius": radius}
+    facing = None if normal is None else normal @ hand.motion(link, grip.holding)[0]
+    return {"part": part, "link": link, "at": at, "radius": radius, "facing": facing}
 
 
 def _rounded(value: Any) -> Any:

@@ -78,6 +78,7 @@ class RealBody(Strict):
     rehearsal: Rehearsal | None = None
     joints: ServoJoints
     markers: dict[Colour, Literal["finger", "wrist"]]
+    stickers: bool = Field(default=False, description="The markers are flat, and not balls.")
     caregiver: Worn = Field(default_factory=Worn)
     cameras: Webcams
     safety: Safety = Field(default_factory=Safety)
@@ -105,7 +106,7 @@ class RealBody(Strict):
             JointSpec(name, "hinge", group, *joint.range, joint.rest, joint.max_speed)
             for name, group, joint in self.joints.listed
         )
-        markers = tuple(MarkerSpec(colour, part) for colour, part in self.markers.items())
+        markers = tuple(MarkerSpec(hue, part, self.stickers) for hue, part in self.markers.items())
         worn, shown = self.caregiver.model_dump(), tuple(map(tuple, self.postures))
         name, baseline = self.bus.driver, self.cameras.baseline
         return BodySpec(name, joints, markers, baseline, HUES, worn, shown, soft=True)
@@ -114,7 +115,7 @@ class RealBody(Strict):
     def identity(self) -> list[object]:
         """All that a learned map depends on. Ports, speeds, ranges and limits may change."""
         joints = [(n, j.id, j.reversed, j.calibration, j.rest) for n, _, j in self.joints.listed]
-        return [joints, self.markers, self.cameras.baseline, self.rehearsal]
+        return [joints, self.markers, self.stickers, self.cameras.baseline, self.rehearsal]
 
 
 def load_any_body(name_or_path: str | Path) -> Body | RealBody:

@@ -53,8 +53,8 @@ class RealRobot:
         self._ends = np.transpose(
             [self._recognise(name, j.id, j.calibration) for name, _, j in body.joints.listed]
         )
-        images = [camera.latest().image for camera in devices.cameras]
-        refuse_swapped(images, [body.cameras.left.view, body.cameras.right.view])
+        if not body.joints.head:
+            self._know_cameras()
         self._sent = self._joints = self.spec.column("rest")
 
     def engage(self) -> None:
@@ -90,6 +90,9 @@ class RealRobot:
             self.observe()
             self.act(Command(start + share * (rest - start)))
             yield
+        # Cameras on a head show what they did in the recording only now.
+        if self.body.joints.head:
+            self._know_cameras()
 
     def observe(self) -> Observation:
         """Wait for the next tick, and sense."""
@@ -186,6 +189,10 @@ class RealRobot:
         for _ in range(3):
             with suppress(BusError):
                 self._write(goals)
+
+    def _know_cameras(self) -> None:
+        images = [camera.latest().image for camera in self._devices.cameras]
+        refuse_swapped(images, [self.body.cameras.left.view, self.body.cameras.right.view])
 
     def _recognise(self, name: str, number: int, calibration: str) -> tuple[float, float]:
         """Return the angles between which a servo lets itself be sent."""

@@ -4,6 +4,7 @@ from pathlib import Path
 import mujoco
 import numpy as np
 import pytest
+import trimesh
 
 from ontogeny.agent.runtime.being import Being
 from ontogeny.agent.runtime.settings import Settings
@@ -69,6 +70,55 @@ def test_meshes_are_found_as_ros_packages_name_them(here, mesh):
     text = FOUR.read_text().replace(FOOT, f'<mesh filename="{mesh}"/>')
     (file := here / "urdf" / "ARM.URDF").write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert read_model(file).nmesh == 1
+
+
+@pytest.mark.parametrize("kind", ["stl_ascii", "glb", "ply", "dae"])
+def test_meshes_are_read_in_the_formats_that_makers_publish(here, kind):
+    box = trimesh.creation.box([0.08, 0.06, 0.04])
+    data = box.export(file_type=kind)
+    data = data.encode() if isinstance(data, str) else data
+    (here / (name := f"foot.{kind[:3]}")).write_bytes(data)
+    (here / "arm.urdf").write_text(FOUR.read_text().replace(FOOT, f'<mesh filename="{name}"/>'))
+    extents = np.ptp(read_model(here / "arm.urdf").mesh_vert, axis=0)
+    assert sorted(extents) == pytest.approx([0.04, 0.06, 0.08], abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["foot.stl", "foot.dae", "foot.glb"])
+def test_a_mesh_that_git_lfs_has_not_fetched_is_named(here, cli, name):
+    (here / name).write_text("version https://git-lfs.github.com/spec/v1\nsize 12345\n")
+    (here / "arm.urdf").write_text(FOUR.read_text().replace(FOOT, f'<mesh filename="{name}"/>'))
+    refused = cli("body", "new", "arm.urdf")
+    assert (refused.status, name in refused.err) == (2, True), refused.err
+
+
+def test_a_crank_gazebo_tags_and_fingers_with_only_looks_change_nothing(here, four):
+    crank = """<link name="crank">
+    <visual><geometry><sphere radius="0.01"/></geometry></visual></link>
+    <joint name="crank" type="continuous"><parent link="palm"/><child link="crank"/></joint>
+    <gazebo><sensor:camera name="eye"/></gazebo>"""
+    lines = [
+        line.replace("collision", "visual") if 'link name="thumb"' in line else line
+        for line in FOUR.read_text().splitlines()
+    ]
+    text = "\n".join(lines).replace('<link name="thumb">', crank + '<link name="thumb">')
+    (here / "arm.urdf").write_text(text)
+    drafted = draft(here / "arm.urdf").body
+    assert (drafted.adapt, drafted.joints) == (four.adapt, four.joints)
+
+
+def test_a_urdfs_speeds_are_kept_but_for_placeholders(here):
+    text = FOUR.read_text()
+    for stated in ("1.2", "0", "100"):
+        text = text.replace('velocity="4"', f'velocity="{stated}"', 1)
+    (here / "arm.urdf").write_text(text.replace('velocity="4"', 'velocity="0.5"'))
+    joints = draft(here / "arm.urdf").body.joints
+    assert [joint.max_speed for joint in joints.arm.values()] == [3, 1.2, 3, 4.5]
+    assert joints.gripper["e"].max_speed == 0.5
+
+
+def test_a_model_in_the_working_folder_does_not_replace_a_shipped_one(here):
+    (here / "desk.xml").write_text("<mujoco/>")
+    assert load_body("desk").model_file.parent != here
 
 
 def without(text, *names):

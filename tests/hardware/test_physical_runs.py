@@ -1,15 +1,23 @@
 """The commands on a physical body. The devices are the emulator's, and the person a script."""
 
 import json
+import subprocess
+import sys
+import time
 from contextlib import closing
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from ontogeny.agent.runs.folder import Run
 from ontogeny.agent.runs.reader import Log
 from ontogeny.agent.runtime import physical
+from ontogeny.agent.runtime.agent import Agent
 from ontogeny.agent.runtime.rehearsal import devices_of, set_up_bench
+from ontogeny.agent.runtime.settings import Settings
+from ontogeny.behaviours.engine.loader import load_tree
+from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.documents import BadInput, dump, override
 from ontogeny.hardware.real.devices import Devices
 from ontogeny.hardware.sim.scene import load_scene
@@ -107,6 +115,61 @@ def test_a_physical_robot_learns_from_prompts_and_moves_only_when_named(arm, cli
     arm.file.write_text(dump(other.model_dump(mode="json")))
     assert "another body" in cli("play", "turn.yaml", "--brain", "life", "--body", "arm.yaml").err
     assert "another body" in cli("run", "--resume", "--out", "life", "--body", "arm.yaml").err
+
+
+def test_a_killed_process_is_named_when_its_log_is_read(cli, tmp_path):
+    (tree := tmp_path / "wait.yaml").write_text("root: {wait: {seconds: 1.0e+6}}\n")
+    start = "from ontogeny.agent.cli.main import main; main()"
+    words = ["play", tree, "--ticks", "100000000", "--out", tmp_path / "run"]
+    with subprocess.Popen([sys.executable, "-c", start, *words]) as child:
+        try:
+            deadline = time.monotonic() + 120
+            while not (cli("log", "summary", tmp_path / "run", "--json").json or {}).get("ticks"):
+                assert time.monotonic() < deadline
+                time.sleep(0.2)
+            assert "killed" not in cli("log", "why", tmp_path / "run").out
+        finally:
+            child.kill()
+    assert "its process was killed" in cli("log", "why", tmp_path / "run").out.splitlines()[0]
+
+
+@pytest.fixture
+def schooled(arm, recorded):
+    """The brain of an infant that has babbled on those servos, kept as a physical robot's."""
+    being = physical.PhysicalBeing(recorded, None, 0, Settings())
+    with closing(being):
+        agent, registry = Agent(being), Registry()
+        for stage in ["foveation"] + ["exploration"] * 12:
+            being.set_scene(load_scene("balls"))
+            tree = load_tree(stage, agent.context, registry)
+            while agent.tick(tree).name == "RUNNING":
+                pass
+    return being.brain() | {"body": arm.body.model_dump(mode="json")}
+
+
+@pytest.mark.slow
+def test_a_physical_robot_is_evaluated_and_imitates_with_no_referee(arm, schooled, cli, tmp_path):
+    passed = ["foveation", "exploration", "reach"]
+    with Run.create(tmp_path / "life", "run", 0, {}) as run:
+        run.checkpoint({}, schooled, passed)
+    asked = ("evaluate", "foveation", "--brain", "life", "--trials", "2")
+    assert "--body" in cli(*asked).err
+    result = cli(*asked, "--body", "arm.yaml", "--json").json
+    assert (result["success_rate"], result["stopped"]) == (None, None)
+    assert [(t["success"], t["error_px"]) for t in result["trials"]] == [(None, None)] * 2
+    assert result["believed_rate"] == 1
+
+    joints = ["right_shoulder", "left_shoulder", "right_hip", "left_hip"]
+    header = [f"{j}_{a}" for j in (*joints, "right_elbow", "right_wrist") for a in "xyz"]
+    trunk = "0,-.2,1.4,0,.2,1.4,0,-.1,.9,0,.1,.9"
+    rows = [f"{n / 30},{trunk},.2,-.2,1.6,.45,{n / 300 - 0.2},1.6" for n in range(60)]
+    (tmp_path / "wave.csv").write_text("\n".join([",".join(["t", *header]), *rows]))
+    before, words = arm.bench.world.grasp_point(), ("imitate", "wave.csv", "--brain", "life")
+    assert "--body" in cli(*words).err
+    result = cli(*words, "--body", "arm.yaml", "--log", "wave", "--json").json
+    assert (result["status"], result["score"]) == ("success", None), result
+    assert np.linalg.norm(arm.bench.world.grasp_point() - before) > 0.1
+    assert not any("table away" in text for text in arm.person.heard)
 
 
 def test_a_simulated_brain_is_refused_a_physical_body(arm, cli):

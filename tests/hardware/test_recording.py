@@ -10,12 +10,20 @@ from ontogeny.agent.doctor import measuring
 from ontogeny.agent.doctor.findings import Findings
 from ontogeny.agent.doctor.owners import ScriptedOwner
 from ontogeny.agent.doctor.recording import Recorder
+from ontogeny.agent.runtime.agent import Agent
+from ontogeny.agent.runtime.being import Being
 from ontogeny.agent.runtime.rehearsal import devices_of, set_up_bench
+from ontogeny.agent.runtime.settings import Settings
+from ontogeny.behaviours.engine.loader import load_tree
+from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.bodies.body import load_body
 from ontogeny.hardware.colours import paint
+from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.interface import Request
+from ontogeny.hardware.real.body import load_any_body
 from ontogeny.hardware.real.cameras import OpenCVCamera
 from ontogeny.hardware.real.person import PromptedCaregiver
+from ontogeny.hardware.sim.scene import load_scene
 
 
 def test_the_recording_finds_the_ranges_the_delay_and_which_way_the_gripper_opens(recorded, rig):
@@ -49,6 +57,27 @@ def test_a_range_across_the_encoders_zero_is_cut_there_and_reported(recorded):
     assert "servo 1 passes its encoder's zero" in findings.problems[0]
 
 
+@pytest.mark.slow
+def test_a_moving_head_is_recorded_and_learns_to_look(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert cli("doctor", "--driver=feetech", "--body=baltazar", "--record=head.yaml").status == 0
+    body = load_any_body("head.yaml")
+    assert [len(body.joints.head), len(body.joints.arm)] == [6, 7]
+    being = Being.born("head.yaml", 0, Settings())
+    with closing(being):
+        being.set_scene(load_scene("balls"))
+        agent = Agent(being)
+        tree = load_tree("foveation", agent.context, Registry())
+        while (status := agent.tick(tree)).name == "RUNNING":
+            pass
+    assert status.name == "SUCCESS", tree.reason
+
+
+def test_a_head_servo_that_does_not_answer_is_named(rig):
+    with pytest.raises(BadInput, match="servo 9 of the head does not answer"):
+        Recorder(rig.devices, ScriptedOwner(rig.bench), [9, *range(1, 7)], Findings(), head=[9])
+
+
 def test_marker_colours_are_those_that_the_room_lacks():
     room = np.full((240, 320, 3), 220, np.uint8)
     for left, colour in ((20, "cyan"), (120, "lime")):
@@ -77,7 +106,8 @@ def test_doctor_examines_a_rehearsal_and_check_accepts_its_file(body_file, cli, 
         (["--record", "new.yaml", "--driver", "feetech"], "--port and --cameras"),
         (["--record", "rehearsal.yaml", "--driver", "feetech", "--body", "desk"], "exists"),
         (["--record", "new.yaml", "--driver", "feetek", "--body", "desk"], "'feetech'"),
-        (["--record", "new.yaml", "--driver", "feetech", "--body", "baltazar"], "has a head"),
+        (["--record", "new.yaml", "--driver", "feetech", "--body", "desk", "--stickers"], "own"),
+        (["--driver", "feetech", "--head", "7,neck"], "--head 7,neck"),
         (["--driver", "feetech", "--ids", "1,1"], "different numbers"),
         (["--out", "seen.txt"], ".png"),
     ],

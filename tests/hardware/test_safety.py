@@ -9,14 +9,14 @@ from ontogeny.hardware.real.robot import PERIOD, RealRobot
 from ontogeny.hardware.safety import SafetyError
 
 
-def swing(robot, ticks, joint=0, speed=0.75):
+def swing(robot, ticks, joint=0, speed=0.75, feeling=False):
     """Turn one joint steadily, from wherever it was last sent."""
     robot.observe()
     targets = robot.act(Command(np.full(6, np.nan))).targets.copy()
     for _ in range(ticks):
         robot.observe()
         targets[joint] += speed * PERIOD
-        robot.act(Command(targets.copy()))
+        robot.act(Command(targets.copy(), feeling=feeling))
 
 
 def assert_stops_and_holds(bench, since):
@@ -110,12 +110,47 @@ def test_a_fault_stops_the_arm_for_good_and_it_holds(rig, robot, reason):
         robot.act(Command(robot.spec.column("rest")))
 
 
-def test_pressing_on_the_table_stops_the_arm_and_eases_off(rig, robot):
-    down = np.sign(np.subtract(*rig.bench.encoders(np.array([[1] * 6, [0] * 6])))[1])
-    with pytest.raises(SafetyError, match=r"met something|off its course"):
-        swing(robot, 80, joint=1, speed=down * 0.75)
+def press(rig, robot, feeling):
+    """Swing the hand onto the table until the arm is stopped. Returns why, and when it touched."""
+    bench, step, touches = rig.bench, rig.bench.step, []
+    down = np.sign(np.subtract(*bench.encoders(np.array([[1] * 6, [0] * 6])))[1])
+
+    def watched():
+        step()
+        touches.extend([bench.now()] * bench.world.data.ncon)
+
+    bench.step = watched
+    with pytest.raises(SafetyError, match=r"met something|off its course") as stop:
+        swing(robot, 80, joint=1, speed=down * 0.75, feeling=feeling)
+    return str(stop.value), touches[0]
+
+
+def test_striking_the_table_stops_the_arm_at_once_and_it_does_not_press_on(rig, robot):
+    _, touched = press(rig, robot, feeling=False)
+    assert rig.bench.now() < touched + 0.11
+    assert_stops_and_holds(rig.bench, touched)
+    assert max(abs(motor.load) for motor in rig.bench.motors[:-1]) < 0.3
+
+
+def test_a_hand_that_expects_a_touch_is_still_stopped_by_its_load(rig, robot):
+    reason, _ = press(rig, robot, feeling=True)
+    assert "moved it by" not in reason
     rig.bench.wait_until(rig.bench.now() + 0.5)
     assert max(abs(motor.load) for motor in rig.bench.motors[:-1]) < 0.4
+
+
+def test_a_late_tick_is_not_taken_for_contact(rig, robot):
+    start = robot.observe().joints[0]
+    for late in (2, 3, 5):
+        swing(robot, 12)
+        rig.bench.wait_until(rig.bench.now() + late * PERIOD)
+    swing(robot, 12)
+    assert robot.observe().joints[0] > start + 1
+
+
+def test_a_rehearsal_does_not_time_out_on_a_busy_machine(rig, monkeypatch):
+    monkeypatch.setattr("serial.serialutil.Timeout.expired", lambda self: not self.is_infinite)
+    assert len(rig.bus.read([1, 2, 3])) == 3
 
 
 def test_one_wild_reading_and_a_pause_at_rest_stop_nothing(rig, robot):

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from ontogeny.hardware.sim.toys import Piece
+
 HARD = (
     "sizes far_and_near clutter stacking moved dropped hidden lookalike dim tinted uneven "
     "tablecloth late_frames worn_gears"
@@ -94,3 +96,26 @@ def test_the_arm_is_held_short_of_the_table(life):
     robot = life({})
     assert "stopped short" in robot.do({"move_joints": {"to": {"elbow": 0.6}, "seconds": 2}})
     assert not robot.collisions
+
+
+def test_a_finger_that_strikes_a_neighbour_comes_down_another_way(life):
+    robot = life({"toys": {"red": {"shape": "cylinder", "at": (0.3, -0.1)}}})
+    mind, world, jaws = robot.mind, robot.being.caregiver.world, []
+    assert robot.do("scan", {"reach": {"target": "red"}}) == ""
+    # Grey, so that the robot does not see it, and right under a finger.
+    under = world.marker_centres()[0]
+    under[:2] += 0.3 * (under - world.grasp_point())[:2]
+    post = Piece("blue", "cylinder", 0.04, (*under[:2], 0.02), 0.0)
+    world.furnish(True, [*world.pieces.values(), post])
+    world.model.geom_rgba[world.model.body("toy/blue").geomadr[0]] = (0.5, 0.5, 0.5, 1)
+    for expected in ("missed the red toy: a finger struck something on the way down", ""):
+        assert robot.do({"servo_grasp": {"target": "red"}}).endswith(expected)
+        jaws += mind.situation.near.struck.get("red", [])
+    assert mind.situation.held
+    assert len(jaws) == 1
+
+
+def test_a_failure_in_a_changed_body_says_so(scores):
+    (score,) = scores("reach", 1, None, {"body.knock_deg": 6})
+    assert not score["success"]
+    assert "the body has changed" in score["reason"]
