@@ -37,8 +37,9 @@ def console(
     from ontogeny.agent.runs.manifest import read_manifest
 
     run = run or max(newest_runs(), key=is_live, default=None)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        stack.callback(signal.signal, signal.SIGTERM, before)
         if run is None:
             from ontogeny.agent.cli.graduate import graduate_awake
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ontogeny.agent.console.kin import follow_parent
+from ontogeny.agent.runtime.courtesy import give_way
 from ontogeny.hardware.documents import BadInput
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ class Blind(Exception):
 
 def _track(pipe: Any, models: Path | None) -> None:
     follow_parent()
+    give_way()
     from ontogeny.hardware.sources.models import pose_models
     from ontogeny.skills.people.blazepose import BlazePose
     from ontogeny.skills.people.tracker import NetworkTracker

@@ -19,7 +19,7 @@ from ontogeny.agent.live.agenda import understanding
 from ontogeny.agent.live.cards import OPEN, Card
 from ontogeny.agent.live.remote import Remote
 from ontogeny.agent.runs import inbox
-from ontogeny.agent.teaching import intake, media
+from ontogeny.agent.teaching import intake
 from ontogeny.agent.teaching.particulars import as_name
 from ontogeny.agent.teaching.uploads import MISUNDERSTOOD, REMARK, RENAME, WITHDRAWN, Upload
 from ontogeny.hardware.documents import BadInput, dump
@@ -48,9 +48,9 @@ class Demonstrations:
         self._remarks: dict[int, str] = {}
 
     @staticmethod
-    @lru_cache(maxsize=4)
     def of(run: Path) -> Demonstrations:
-        return Demonstrations(Remote(run))
+        """Return the one that this process shares."""
+        return _shared(run.absolute())
 
     def all(self) -> list[Summary]:
         """Return how each stands, oldest first."""
@@ -166,8 +166,6 @@ class Demonstrations:
 
     def _stand_in(self, upload: Upload, outcome: inbox.Heading | None) -> Card:
         label = upload.label
-        holds = media.MEDIA.get(upload.path.suffix, media.VIDEO).holds
-        kind = label.particulars.kind or (holds[0] if len(holds) == 1 else "video")
         state: Any = UNDERSTANDING
         why = ""
         if f"withdrawn:{upload.id}" in self._outcomes or (outcome and outcome.kind == WITHDRAWN):
@@ -176,8 +174,7 @@ class Demonstrations:
             state, why = "failed", str(outcome.details.get("why"))
         elif not outcome and not upload.path.exists() and not upload.outcome():
             state, why = "failed", f"{label.source} was removed from the run; send it again"
-        name = label.particulars.name or label.title
-        return Card(0, kind, name, label.source, upload.posted, state, why)
+        return Card(0, label.kind, label.name, label.source, upload.posted, state, why)
 
     def _catch_up(self) -> int:
         with self._lock:
@@ -218,3 +215,8 @@ class Demonstrations:
         if entry.kind == requests.Watch.kind and keepable:
             return {"tree": dump((understanding(self._run, card) or {}).get("tree"))}
         return {}
+
+
+@lru_cache(maxsize=4)
+def _shared(run: Path) -> Demonstrations:
+    return Demonstrations(Remote(run))

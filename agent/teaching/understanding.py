@@ -11,7 +11,6 @@ from ontogeny.agent.live import requests
 from ontogeny.agent.live.confinement import check_tree
 from ontogeny.agent.runs.manifest import read_manifest
 from ontogeny.agent.runs.state import State
-from ontogeny.agent.teaching import media
 from ontogeny.agent.teaching.demonstrator import Demonstrator, Watching
 from ontogeny.agent.teaching.pacing import recorded
 from ontogeny.agent.teaching.particulars import joint_names, sides
@@ -29,6 +28,7 @@ Understood = tuple[requests.Demonstration, State | None]
 MAX_WATCHED_S = 300
 """Of a recording, with the waiting before and after its gesture."""
 _GLANCES, _GLANCE_EVERY_S, _GLANCE_SIDE = 40, 0.5, 640
+_WANTED_EVERY = 60
 _SAY_WHICH = "say which it is with --as gesture or --as task"
 
 
@@ -37,13 +37,10 @@ class _Unseen(BadInput):
 
 
 def understand(upload: Upload) -> Understood:
-    medium = media.medium_of(upload.path.name)
-    kind = upload.label.particulars.kind or (medium.holds[0] if medium is not media.VIDEO else None)
-    request, payload = {"gesture": _gesture, "task": _task, "tree": _tree, None: _either}[kind](
-        upload
-    )
-    about = {"name": upload.label.particulars.name or upload.label.title}
-    return request.model_copy(update=about | {"source": upload.label.source}), payload
+    label = upload.label
+    read = {"gesture": _gesture, "task": _task, "tree": _tree}.get(label.kind, _either)
+    request, payload = read(upload)
+    return request.model_copy(update={"name": label.name, "source": label.source}), payload
 
 
 def _either(upload: Upload) -> Understood:
@@ -93,7 +90,9 @@ def _gesture(upload: Upload) -> Understood:
     too_long = refuse(
         upload.path, f"a gesture lasts at most {MAX_SECONDS} s; cut it with --start and --end"
     )
-    for time, moment in recorded(demonstrator.moments()):
+    for count, (time, moment) in enumerate(recorded(demonstrator.moments())):
+        if count % _WANTED_EVERY == 0 and upload.outcome():
+            raise BadInput("it was discarded meanwhile")
         if time - given.start > MAX_WATCHED_S:
             raise too_long
         if moment.sighting.arm:

@@ -11,6 +11,7 @@ from typing import Self
 from pydantic import BaseModel, Field, ValidationError
 
 from ontogeny.agent.runs import inbox
+from ontogeny.agent.teaching import media
 from ontogeny.agent.teaching.particulars import Particulars
 
 FOLDER = "uploads"
@@ -34,6 +35,16 @@ class Label(BaseModel):
     @property
     def title(self) -> str:
         return self.source.rpartition(".")[0]
+
+    @property
+    def name(self) -> str:
+        return self.particulars.name or self.title
+
+    @property
+    def kind(self) -> str:
+        """What it shows, or `video` if only watching it will tell."""
+        medium = media.MEDIA.get(media.suffix_of(self.file), media.VIDEO)
+        return self.particulars.kind or ("video" if medium is media.VIDEO else medium.holds[0])
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,17 @@
 """The process that understands one lane of a run's uploads. There is one at a time."""
 
-import os
 import sys
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ontogeny.agent.runtime.courtesy import give_way
 from ontogeny.agent.teaching import intake
-
-_COURTESY = 10
 
 
 def work(run: Path, lane: str) -> None:
-    if lane == intake.VIDEOS and sys.platform != "win32":
-        os.nice(_COURTESY)  # the robot's ticks come first
+    if lane == intake.VIDEOS:
+        give_way()
     while True:
         try:
             with FileLock(intake.lock_of(run, lane), timeout=0.3):
