@@ -98,7 +98,7 @@ class Enrolment:
             "set": self.changes,
             "until": self.until,
         } | ({"from": origin.record()} if origin else {})
-        body, start = body and portable(body, BODIES), origin and origin.checkpoint
+        body, start = body and portable(body, BODIES), origin.checkpoint if origin else None
         return Run.create(self.out, "run", self.seed or 0, arguments, body, self.plugins, start)
 
     def resume(self) -> Run:

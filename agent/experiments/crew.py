@@ -8,17 +8,22 @@ by side. multiprocessing cannot do this: a Dask worker is a daemon, and may have
 import os
 import pickle
 import queue
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
+import time
 from collections import defaultdict
 from contextlib import suppress
 
 ATTEMPTS = 3
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
+ABANDONED_S = 60
+_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")} | {
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+}
 _lock = threading.Lock()
 _hired: dict[str, list["_Hand"]] = defaultdict(list)
 _dismissed: set[str] = set()
@@ -30,9 +35,10 @@ class LostError(Exception):
 
 class _Hand:
     def __init__(self) -> None:
-        self.busy = False
+        self.busy, self.last_used = False, time.monotonic()
+        self.scratch = tempfile.mkdtemp(prefix="ontogeny-worker-")
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-P", "-m", __name__, self.scratch],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD,
@@ -55,6 +61,8 @@ class _Hand:
         except subprocess.TimeoutExpired:
             self.process.kill()
             return self.process.wait()
+        finally:
+            shutil.rmtree(self.scratch, ignore_errors=True)
 
 
 def relay(sweep: str, job: bytes) -> bytes:
@@ -69,7 +77,7 @@ def relay(sweep: str, job: bytes) -> bytes:
             hand.busy = False
             status = hand.end()
         else:
-            hand.busy = False
+            hand.last_used, hand.busy = time.monotonic(), False
             return answer
     raise LostError(f"its process died {ATTEMPTS} times, the last with status {status}")
 
@@ -90,8 +98,9 @@ def _hire(sweep: str) -> _Hand:
         hand = next((hand for hand in _hired[sweep] if not hand.busy), None)
         if hand is None:
             # A sweep that was killed never dismissed its own.
+            long_ago = time.monotonic() - ABANDONED_S
             for others in _hired.values():
-                for idle in [other for other in others if not other.busy]:
+                for idle in [h for h in others if not h.busy and h.last_used < long_ago]:
                     others.remove(idle)
                     idle.end()
             _hired[sweep].append(hand := _Hand())
@@ -99,15 +108,12 @@ def _hire(sweep: str) -> _Hand:
         return hand
 
 
-def _serve() -> None:
-    import shutil
-    import tempfile
-
+def _serve(scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # What a plugin prints must not reach the pipe.
-    scratch = tempfile.tempdir = tempfile.mkdtemp(prefix="ontogeny-worker-")
+    tempfile.tempdir = scratch
     jobs = queue.SimpleQueue[bytes]()
 
     def listen() -> None:
@@ -129,4 +135,4 @@ def _serve() -> None:
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(sys.argv[1])

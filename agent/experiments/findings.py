@@ -86,13 +86,13 @@ def measured(results: Results) -> list[tuple[str, str, str]]:
 def compare(results: Results) -> list[Comparison]:
     stages = [group for source, group, measure in results.series if measure == "age_s"
               and source == "stage"]  # fmt: skip
-    found = [time_to(results, stage) for stage in stages[:MAX_COMPARISONS]]
+    found = []
     for key in measured(results)[:MAX_COMPARISONS]:
         steps = {each.step for rows in results.series[key].values() for each in rows}
         each_step = key[0] == "evaluate" and None not in steps and len(steps) <= _FEW_STEPS
         for step in sorted(steps, key=lambda step: step or 0) if each_step else [None]:
             found.append(of_measure(results, *key, step))
-    return found
+    return found + [time_to(results, stage) for stage in stages[:MAX_COMPARISONS]]
 
 
 def of_measure(

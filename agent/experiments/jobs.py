@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from ontogeny.agent.experiments.parcels import Parcel, digest
 from ontogeny.agent.runs.manifest import INSTALLED, versions
@@ -85,6 +85,8 @@ class Outcome(BaseModel):
     code: str = ""
     checkpoint: str = ""
     """The digest of a childhood's last checkpoint: if someone resumes it, it is another run."""
+    missed: list[str] = Field(default=[], exclude=True)
+    """The files that it looked for, and had not been sent."""
     cells: list[Cell] = []
 
 

@@ -27,7 +27,7 @@ from ontogeny.agent.experiments.results import INDEX, OUTCOME
 from ontogeny.agent.experiments.sweeps import Sweep
 from ontogeny.agent.runs.checkpoints import CHECKPOINT
 from ontogeny.agent.runs.durable import PARTIAL, replace, require_format
-from ontogeny.agent.runs.folder import LOCK
+from ontogeny.agent.runs.locks import LOCK
 from ontogeny.hardware.documents import BadInput
 
 SUPERSEDED = "superseded"

@@ -67,16 +67,23 @@ class Delivered(Disk):
         self._parcel, self._scratch = parcel, scratch
         self._files = parcel.loose | parcel.documents
         self._present = parcel.present | self._files.keys()
+        self.missed: set[str] = set()
+        """What was looked for in vain, and might have been found where the sweep started."""
 
     def is_file(self, path: Path) -> bool:
-        return self._name(path) in self._present or (self._local(path) and super().is_file(path))
+        if (name := self._name(path)) in self._present:
+            return True
+        if self._local(path):
+            return super().is_file(path)
+        self.missed.update([name, identify(path, self._parcel.directory)[0]])
+        return False
 
     def read(self, path: Path) -> bytes:
         if (name := self._name(path)) in self._files:
             return self._files[name]
         if self._local(path):
             return super().read(path)
-        raise BadInput(f"{path} did not travel with the sweep; list it under `files`")
+        raise BadInput(left_behind(str(path)))
 
     def kept(self, name: str, make: Callable[[], str]) -> str:
         return self._parcel.made[name] if name in self._parcel.made else make()
@@ -93,8 +100,12 @@ class Delivered(Disk):
         return name.startswith(SHIPPED_FILE) or whole.is_relative_to(self._scratch)
 
 
+def left_behind(name: str) -> str:
+    return f"{name} is first named in mid-run, and so did not travel; list it under `files`"
+
+
 @contextmanager
-def unpacked(parcel: Parcel, scratch: Path) -> Iterator[list[Path]]:
+def unpacked(parcel: Parcel, scratch: Path, missed: list[str]) -> Iterator[list[Path]]:
     """Serve a parcel, and yield its plugins. Afterwards nothing of them is left imported."""
     root, search = scratch / "loose", list(sys.path)
 
@@ -104,10 +115,12 @@ def unpacked(parcel: Parcel, scratch: Path) -> Iterator[list[Path]]:
     for name, content in parcel.loose.items():
         mirrored(name).parent.mkdir(parents=True, exist_ok=True)
         mirrored(name).write_bytes(content)
+    delivered = Delivered(parcel, scratch)
     try:
-        with reading_from(Delivered(parcel, scratch)):
+        with reading_from(delivered):
             yield [mirrored(name) for name in parcel.plugins]
     finally:
+        missed += sorted(delivered.missed)
         sys.path[:] = search
         for name, module in list(sys.modules.items()) if parcel.plugins else ():
             about = getattr(module, "__dict__", {})

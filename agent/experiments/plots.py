@@ -1,6 +1,7 @@
 """A sweep's three kinds of picture: bands, shares passed, and each seed's value."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -20,6 +21,7 @@ from ontogeny.skills.arrays import Array
 COLOURS = [OWN, REFEREE, THRESHOLD, "#b03a8c", "#7a5cd6", "#b89b00", "#1aa3b8", "#cf3b3b",
            "#6b4f2a", "#3d4454", "#7cb342", "#f08fb0"]  # fmt: skip
 MAX_DOTS = 60
+_AT_THE_EDGE: dict[str, Any] = {"clip_on": False, "in_layout": False}
 
 
 def draw_band(axes: Axes, band: Band, label: str, colour: str) -> None:
@@ -30,7 +32,7 @@ def draw_band(axes: Axes, band: Band, label: str, colour: str) -> None:
     marker = "o" if len(band.x) <= 12 else ""
     axes.plot(band.x, middle, color=colour, label=label, linewidth=1.7, marker=marker, ms=3.5)
     lost = np.isposinf(band.middle)
-    axes.plot(band.x[lost], middle[lost], "^", color=colour, clip_on=False)
+    axes.plot(band.x[lost], middle[lost], "^", color=colour, **_AT_THE_EDGE)
 
 
 def draw_bands(axes: Axes, bands: Mapping[str, Band], colours: Mapping[str, str]) -> None:
@@ -75,11 +77,13 @@ def draw_seeds(axes: Axes, lines: Sequence[Line], colours: Mapping[str, str]) ->
             xs = [at - 1 + spread, at + spread]
             axes.plot(xs, [before, shown], color=INK, alpha=0.18, linewidth=0.7, zorder=1)
         axes.plot((at + spread)[~lost], shown[~lost], "o", color=colour, ms=4, mew=0, alpha=0.75)
-        axes.plot((at + spread)[lost], shown[lost], "^", color=colour, clip_on=False)
+        axes.plot((at + spread)[lost], shown[lost], "^", color=colour, **_AT_THE_EDGE)
         each, before = line.estimate, shown
         if each.low is not None and each.high is not None:
             axes.plot([at + 0.25] * 2, np.clip([each.low, each.high], bottom, top), color=colour)
-        axes.plot(at + 0.25, min(each.value, top), "_", color=colour, ms=11, mew=2.4, clip_on=False)
+        axes.plot(
+            at + 0.25, min(each.value, top), "_", color=colour, ms=11, mew=2.4, **_AT_THE_EDGE
+        )
     axes.set_xlim(-0.4, len(lines) - 0.4)
     room = 64 // len(lines)
     names = [line.condition.replace("$", r"\$") for line in lines]

@@ -1,5 +1,6 @@
 """Where jobs are sent: this machine's cores, or a Dask cluster. Both are an Executor."""
 
+import importlib
 import os
 import re
 import uuid
@@ -7,6 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import Any
 
 from ontogeny.agent.experiments import crew
 from ontogeny.hardware.documents import BadInput
@@ -68,12 +70,12 @@ def open_pool(jobs: int | None, cluster: str | None) -> Iterator[Pool]:
 
 def _cluster(address: str, room: int, token: str) -> Iterator[Pool]:
     require("distributed", "--cluster")
-    from distributed import Client
+    distributed: Any = importlib.import_module("distributed")
 
     if not re.fullmatch(r"((tcp|tls)://)?\S+:\d{1,5}", address):
         raise BadInput(f"--cluster {address}: write the scheduler's address, as tcp://HOST:8786")
     try:
-        client = Client(address, timeout=CONNECT_S, set_as_default=False)
+        client = distributed.Client(address, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise BadInput(
             f"--cluster {address}: no Dask scheduler answers there ({error}); check the address "

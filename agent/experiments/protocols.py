@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
@@ -20,6 +20,9 @@ from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.documents import BadInput, Place, locate, override, suggest
 from ontogeny.hardware.documents.files import portable
+
+if TYPE_CHECKING:
+    from ontogeny.agent.authoring.play import Setup
 
 MAX_TRIALS = 100_000
 MAX_MOMENTS = 100
@@ -77,7 +80,6 @@ class Evaluate(Protocol):
                 yield from (row | {"step": moment[1]} for row in scored[content])
 
     def _trials(self, subject: Subject) -> Iterator[Row]:
-        from ontogeny.agent.curriculum.pairing import deal
         from ontogeny.agent.evaluation import Evaluation
 
         assert subject.brain
@@ -89,7 +91,6 @@ class Evaluate(Protocol):
             yield {"group": self.skill, "skipped": why}
             return
         for trial in range(self.trials):
-            deal(evaluation.being, subject.seed, f"evaluate/{self.skill}/{trial}")
             score = evaluation.trial()
             score["seconds"] = score.pop("robot_s")
             for name in score:
@@ -135,7 +136,7 @@ class Play(Protocol):
             for row in self._trial(subject, setup, subject.folder / f"trial-{trial}"):
                 yield {"trial": trial} | row
 
-    def _trial(self, subject: Subject, setup: Any, folder: Path) -> list[Row]:
+    def _trial(self, subject: Subject, setup: "Setup", folder: Path) -> list[Row]:
         from ontogeny.agent.authoring.play import open_run, player_of
 
         steps: list[Row] = []

@@ -1,7 +1,6 @@
 """From what a condition asks to the recipes of its jobs, checked and with their files packed."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,11 +11,12 @@ from ontogeny.agent.curriculum.forks import BODIES, Inheritance, Origin, split
 from ontogeny.agent.curriculum.loading import OWN_KEYS, SHIPPED
 from ontogeny.agent.curriculum.progress import taken_in_order
 from ontogeny.agent.curriculum.school import Plan
-from ontogeny.agent.experiments.conditions import GROUPS, RUN_KEYS, Asked, Entry, as_document
-from ontogeny.agent.experiments.format import NO_ROBOT, RunKeys
+from ontogeny.agent.experiments.conditions import Asked, Entry
+from ontogeny.agent.experiments.format import NO_ROBOT
 from ontogeny.agent.experiments.jobs import Childhood, Experiment, Files, Recipe, read_folder
 from ontogeny.agent.experiments.parcels import Packer, Parcel
 from ontogeny.agent.experiments.protocols import Evaluate, find_protocol, named_file
+from ontogeny.agent.experiments.wishes import Wishes, beside
 from ontogeny.agent.runs import state
 from ontogeny.agent.runs.brains import STARTING_BRAIN, find_brain
 from ontogeny.agent.runs.checkpoints import CHECKPOINT, Checkpoint
@@ -25,7 +25,7 @@ from ontogeny.agent.runtime.settings import Settings
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.behaviours.methods.catalogue import chosen
 from ontogeny.behaviours.methods.settings import MethodSettings
-from ontogeny.hardware.documents import BadInput, Place, Problem, locate, located, override, suggest
+from ontogeny.hardware.documents import BadInput, Place, locate, override
 from ontogeny.hardware.documents.files import read_extended
 from ontogeny.hardware.documents.validation import validate
 
@@ -47,62 +47,6 @@ class Condition:
     experiments: dict[str, Recipe]
 
 
-class _Wishes:
-    """A condition's entries, sorted by what they are for."""
-
-    def __init__(self, entries: Sequence[Entry], place: Place) -> None:
-        self.entries, self._place = entries, place
-        own = as_document([e for e in entries if not e.is_setting and e.value is not None])
-        for entry in entries:
-            if entry.key in RUN_KEYS and entry.key not in GROUPS:
-                own.put(entry.key, entry.value, entry.place)
-        self.keys = validate(own, RunKeys.model_validate, RunKeys, place)
-        self.groups = as_document([e for e in entries if e.key.partition(".")[0] in GROUPS])
-        self.changes: dict[str, Any] = {}
-        for entry in (entry for entry in entries if entry.is_setting):
-            self.changes.pop(entry.key, None)
-            self.changes[entry.key] = self._located(entry)
-
-    def place(self, *keys: str) -> Place:
-        """Return the last entry that is one of some keys, or lies under one."""
-        under = [e for e in self.entries if any(f"{e.key}.".startswith(f"{k}.") for k in keys)]
-        return ([e for e in under if e.key in keys] or under)[-1].place if under else self._place
-
-    @contextmanager
-    def blaming(self, *keys: str) -> Iterator[None]:
-        """Give a line of the sweep to each problem that has no line of its own."""
-
-        def placed(problem: Problem) -> Problem:
-            if problem.line:
-                return problem
-            if (problem.file or "").startswith("--set "):
-                return self.place(str(problem.file).split(" ", 1)[1]).problem(problem.message)
-            hint = re.match(r"--(until)|cannot (freeze)", problem.message)
-            where = self.place(hint[1] or hint[2]) if hint else self.place(*keys)
-            return where.problem(str(problem).removeprefix("--"))
-
-        try:
-            yield
-        except BadInput as error:
-            raise BadInput(map(placed, error.problems)) from None
-
-    @staticmethod
-    def _located(entry: Entry) -> Any:
-        """Name a file from anywhere; refuse a key that is no setting."""
-        key, value, place, _ = entry
-        known = [*Settings.model_fields, *OWN_KEYS, *RUN_KEYS]
-        if (first := key.partition(".")[0]) not in known:
-            whole = "is for the whole sweep; write it at the top" if first == "seeds" else ""
-            problem = f"'{first}' {whole}" if whole else f"unknown key '{first}'; "
-            raise BadInput(place.problem(problem + ("" if whole else suggest(first, known))))
-        kind = re.fullmatch(r"stages\.[^.]+\.(tree|scene)", key)
-        if kind and isinstance(value, str):
-            return named_file(value, f"ontogeny.{kind[1]}s", place)
-        if key == "body.model" and isinstance(value, str):
-            return str((Cook.find(value, place) or Path(value)).absolute())
-        return value
-
-
 class Cook:
     def __init__(
         self, registry: Registry, code: Parcel, common: list[Entry], shared: str | None, at: Place
@@ -113,15 +57,8 @@ class Cook:
         self._plugins = [Path(plugin) for plugin in code.plugins]
         self._infancies: dict[str, Recipe] = {}
 
-    @staticmethod
-    def find(name: str, place: Place) -> Path | None:
-        """Look beside the file that names a path, then above it, then in the working directory."""
-        beside, path = Path(place.file or ".").parent, Path(name.replace("\\", "/")).expanduser()
-        return next(filter(Path.exists, [beside / path, beside / ".." / path, path]), None)
-
     def condition(self, asked: Asked) -> Condition:
-        wishes = _Wishes(asked.entries, asked.place)
-        self._check_settings(wishes)
+        wishes = Wishes(asked.entries, asked.place)
         infancy = childhood = None
         if wishes.keys.brain is None:
             if self._shared and not any(e.own and e.key == "from" for e in asked.entries):
@@ -150,27 +87,16 @@ class Cook:
         with reading_from(Packer(parcel)):
             yield parcel
 
-    def _check_settings(self, wishes: _Wishes) -> None:
-        problems = []
-        for key, value in wishes.changes.items():
-            try:
-                if key.partition(".")[0] not in OWN_KEYS:
-                    override(Settings(), {key: value}, wishes.place(key))
-            except BadInput as error:
-                problems += error.problems
-        if problems:
-            raise BadInput(problems)
-
-    def _infancy(self, wishes: _Wishes) -> Recipe:
+    def _infancy(self, wishes: Wishes) -> Recipe:
         """Conditions share an infancy as far as they share a body."""
         build = [entry for entry in wishes.entries if entry.own and entry.key in _BUILD]
         if (key := repr([entry[:2] for entry in build])) not in self._infancies:
             stop = [Entry("until", self._shared, self._shared_at, own=False)]
             entries = [entry for entry in self._common if entry.key != "seconds"] + build + stop
-            self._infancies[key] = self._childhood(_Wishes(entries, self._shared_at), False)[0]
+            self._infancies[key] = self._childhood(Wishes(entries, self._shared_at), False)[0]
         return self._infancies[key]
 
-    def _childhood(self, wishes: _Wishes, forked: bool) -> tuple[Recipe, Plan, bool]:
+    def _childhood(self, wishes: Wishes, forked: bool) -> tuple[Recipe, Plan, bool]:
         """Also return whether there is a robot."""
         keys = wishes.keys
         with self._packing() as parcel, wishes.blaming(*MethodSettings.model_fields, "curriculum"):
@@ -198,13 +124,13 @@ class Cook:
             return Recipe(task, parcel, _files_of(origin), origin.named), plan, bool(body)
         return Recipe(task, parcel), plan, bool(body)
 
-    def _origin(self, wishes: _Wishes) -> Origin:
+    def _origin(self, wishes: Wishes) -> Origin:
         run, stage = split(str(wishes.keys.source))
         with wishes.blaming("from"):
-            return Origin.find(self.find(str(run), wishes.place("from")) or run, stage)
+            return Origin.find(beside(str(run), wishes.place("from")) or run, stage)
 
     def _plan(
-        self, asked: Enrolment, origin: Origin | None, wishes: _Wishes, forked: bool
+        self, asked: Enrolment, origin: Origin | None, wishes: Wishes, forked: bool
     ) -> tuple[Plan, str | None]:
         def check() -> tuple[Plan, str | None]:
             with wishes.blaming(*_BUILD, "from"):
@@ -223,7 +149,7 @@ class Cook:
             plan, body = check()
         return plan, body
 
-    def _check_fork(self, wishes: _Wishes, order: list[str]) -> None:
+    def _check_fork(self, wishes: Wishes, order: list[str]) -> None:
         """Refuse what could have no effect, because the shared infancy has been through it."""
         if self._shared not in order:
             message = f"this curriculum has no stage '{self._shared}' to go on from"
@@ -248,7 +174,7 @@ class Cook:
         for scene in {stage.scene for stage in plan.curriculum.stages.values() if stage.scene}:
             being.set_scene(load_scene(scene))
 
-    def _brain(self, wishes: _Wishes) -> tuple[Settings, Files]:
+    def _brain(self, wishes: Wishes) -> tuple[Settings, Files]:
         own = any(entry.own and entry.key == "brain" for entry in wishes.entries)
         for key, value, place, theirs in wishes.entries:
             idle = key in _OF_A_CHILDHOOD or key.partition(".")[0] in OWN_KEYS
@@ -264,17 +190,17 @@ class Cook:
         if (name := str(wishes.keys.brain)) == NO_ROBOT:
             return settings, {}
         with wishes.blaming("brain"):
-            brain = find_brain(self.find(name, wishes.place("brain")) or name).state
+            brain = find_brain(beside(name, wishes.place("brain")) or name).state
             if "bus" in brain["body"]:
                 raise BadInput(_PHYSICAL)
         return settings, {STARTING_BRAIN: state.encode(dict(Checkpoint(brain=brain)))}
 
     def _experiments(
-        self, wishes: _Wishes, settings: Settings, given: Files, robot: bool
+        self, wishes: Wishes, settings: Settings, given: Files, robot: bool
     ) -> tuple[dict[str, Recipe], list[tuple[str, float]]]:
         recipes, moments = {}, set()
         plain = settings.model_dump(mode="json", exclude_unset=True)
-        for label, name, parameters, place in _protocols(wishes):
+        for label, name, parameters, place in wishes.protocols():
             kind = find_protocol(name, self._registry, place)
             if wishes.keys.scene and "scene" in kind.model_fields and "scene" not in parameters:
                 parameters.put("scene", wishes.keys.scene, wishes.place("scene"))
@@ -291,23 +217,6 @@ class Cook:
             task = Experiment(name, protocol.model_dump(mode="json", by_alias=True), plain)
             recipes[label] = Recipe(task, parcel, given)
         return recipes, sorted(moments)
-
-
-def _protocols(wishes: _Wishes) -> Iterator[tuple[str, str, located.Mapping, Place]]:
-    """Yield the label, name, parameters and place of each evaluation and protocol."""
-    for group in GROUPS:
-        members = wishes.groups.get(group) or {}
-        for name, value in members.items():
-            place, parameters = members.places[name], located.Mapping()
-            if isinstance(value, located.Mapping):
-                parameters = value
-            elif value is not None:
-                parameters.put("trials", value, place)
-            if group == "evaluate":
-                parameters.put("skill", name, place)
-                yield f"evaluate-{name}", group, parameters, place
-            else:
-                yield name, name, parameters, place
 
 
 def _files_of(origin: Origin) -> Files:

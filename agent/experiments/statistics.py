@@ -95,7 +95,7 @@ def band(curves: Mapping[int, tuple[Array, Array]], robust: bool = False) -> Ban
     It ends where fewer than half the seeds are left. Plain percentiles are too narrow for few
     seeds, so they are expanded to match Student's t (Hesterberg's correction).
     """
-    xs = np.unique(np.concatenate([x for x, _ in curves.values()] or [[]]))
+    xs = np.unique(np.concatenate([x for x, _ in curves.values()] or [np.empty(0)]))
     xs = xs[np.unique(np.linspace(0, len(xs) - 1, min(len(xs), _POINTS)).round().astype(int))]
     table = np.array(
         [np.interp(xs, x, np.clip(y, -_HUGE, _HUGE), np.nan, np.nan) for x, y in curves.values()]
@@ -174,4 +174,6 @@ def _unbounded(values: Array) -> Array:
 
 def _estimate(value: float, ends: Sequence[float] | None, n: int) -> Estimate:
     middle, low, high = _unbounded(np.array([value, *(ends or (np.nan, np.nan))])).tolist()
-    return Estimate(middle, *((None, None) if np.isnan([low, high]).any() else (low, high)), n)
+    if np.isnan([low, high]).any():
+        return Estimate(middle, None, None, n)
+    return Estimate(middle, low, high, n)

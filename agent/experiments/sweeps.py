@@ -9,6 +9,7 @@ from ontogeny.agent.experiments.conditions import common, conditions
 from ontogeny.agent.experiments.format import MAX_RUNS, SweepFile
 from ontogeny.agent.experiments.parcels import Parcel, gather
 from ontogeny.agent.experiments.recipes import Condition, Cook
+from ontogeny.agent.experiments.wishes import beside
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.documents import BadInput, Place, Problem, locate, located, suggest
 from ontogeny.hardware.documents.files import read_extended
@@ -66,9 +67,9 @@ def load_sweep(
         message = f"there is no condition '{file.baseline}'; {suggest(file.baseline, names)}"
         problems.append(place("baseline").problem(message))
 
-    code = [_beside(name, place("plugins", at)) for at, name in enumerate(file.plugins)]
+    code = [_required(name, place("plugins", at)) for at, name in enumerate(file.plugins)]
     code = list(dict.fromkeys([*code, *(Path(plugin).resolve() for plugin in plugins)]))
-    others = [_beside(name, place("files", at)) for at, name in enumerate(file.files)]
+    others = [_required(name, place("files", at)) for at, name in enumerate(file.files)]
     registry = Registry(code)
     parcel = Parcel(plugins=[each.as_posix() for each in code], loose=gather(code, others))
     cook = Cook(registry, parcel, common(data, top), file.shared, place("shared"))
@@ -84,7 +85,7 @@ def load_sweep(
     return Sweep(files[0].stem, file.description, file.seeds, cooked, baseline, file.shared)
 
 
-def _beside(name: str, place: Place) -> Path:
-    if found := Cook.find(name, place):
+def _required(name: str, place: Place) -> Path:
+    if found := beside(name, place):
         return found.resolve()
     raise BadInput(place.problem(f"there is no '{name}'; give its path from this file's folder"))

@@ -20,7 +20,7 @@ from ontogeny.agent.experiments.protocols import find_protocol
 from ontogeny.agent.runs.brains import STARTING_BRAIN
 from ontogeny.agent.runs.checkpoints import CHECKPOINT, Checkpoint, load_checkpoint
 from ontogeny.agent.runs.durable import lasting
-from ontogeny.agent.runs.folder import LOCK
+from ontogeny.agent.runs.locks import LOCK
 from ontogeny.agent.runtime.settings import Settings
 from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.node import Crash
@@ -37,7 +37,7 @@ def perform(job: Job) -> tuple[Outcome, Files]:
         folder, parent = root / "job", root / "parent"
         jobs.write_folder(parent, job.parent)
         try:
-            with unpacked(job.recipe.parcel, root) as plugins:
+            with unpacked(job.recipe.parcel, root, outcome.missed) as plugins:
                 if isinstance(task := job.recipe.task, Childhood):
                     _raise(job, task, _registry(plugins), parent, folder, outcome)
                 else:
@@ -46,8 +46,6 @@ def perform(job: Job) -> tuple[Outcome, Files]:
             ours = isinstance(error, BadInput | Crash)
             outcome.error = str(error) if ours else f"{type(error).__name__}: {error}"
             outcome.traceback = "".join(traceback.format_exception(error))
-            if "there is no file" in outcome.error:
-                outcome.error += " (a file that is first named in mid-run goes under `files`)"
         files = jobs.read_folder(folder)
     files.pop(LOCK, None)
     outcome.checkpoint = digest(files[CHECKPOINT]) if CHECKPOINT in files else ""

@@ -240,3 +240,27 @@ def test_workers_end_when_their_sweep_is_killed(held, until):
             return True
 
     assert until(ended)
+
+
+def test_a_file_first_named_in_mid_run_fails_the_run_until_it_is_listed(sweep, project, table):
+    project("data/n.txt", "7")
+    project(
+        "reads.py",
+        """
+        from pathlib import Path
+        from typing import ClassVar
+        from ontogeny.agent.experiments.protocol import Protocol
+        from ontogeny.hardware.documents import disk
+
+        class Reads(Protocol):
+            name: ClassVar[str] = "reads"
+
+            def rows(self, subject):
+                if disk.get().is_file(Path("data/n.txt")):
+                    yield {"n": int((Path(__file__).parent / "data/n.txt").read_bytes())}
+        """,
+    )
+    text = "seeds: 1\nbrain: none\nplugins: reads.py\nprotocols: {reads: }\n"
+    assert "list it under `files`" in sweep(text).json["runs"][0]["error"]
+    assert sweep(text + "files: data").status == 0
+    assert [row["value"] for row in table("out", measure="n")] == ["7"]

@@ -1,12 +1,14 @@
 description: >-
   Does it help to be born with blurred sight? One robot sees 320 px across from birth, and the other
-  128, then 240, then 320. Nothing else differs, and the referee scores both at 320.
+  128, then 240, then 320. They make the same trials, and the referee scores both at 320.
 seeds: 8
 until: reach
 set:
   review.every: null
-  stages.exploration.pass.experience: {reaches: 40}
-evaluate: {reach: 10}
+  stages.foveation.pass: {success_rate: null, error_px: null, trials: {at_least: 3}}
+  stages.exploration.pass: {error_mm: null, experience: {reaches: 32}}
+  stages.reach.pass: {success_rate: null, error_mm: null, trials: {at_least: 4}}
+evaluate: {reach: 8}
 conditions:
   full: {}
   growing:

@@ -1,7 +1,7 @@
 description: >-
   When is a robot ready to stop babbling and reach: after a time, when its own error is shown to
   be small, or at an event, the first time that it foresees where its hand will be? Each rule is
-  tried with sound gears and with badly worn ones.
+  tried with sound gears and with worn ones.
 seeds: 8
 shared: foveation
 until: exploration
@@ -17,7 +17,5 @@ conditions:
     stages.exploration.pass: {error_mm: null, experience: null, seconds: {at_least: 18}}
   event:
     stages.exploration.pass: {error_mm: null, experience: null, event: said}
-  quality and 40 postures:
-    stages.exploration.pass: {experience: {reaches: 40}}
 grid:
-  body.backlash_deg: [0, 1.5]
+  body.backlash_deg: [0, 0.5]
