@@ -11,7 +11,7 @@ from ontogeny.agent.experiments.parcels import Parcel, gather
 from ontogeny.agent.experiments.recipes import Condition, Cook
 from ontogeny.agent.experiments.wishes import beside
 from ontogeny.behaviours.engine.registry import Registry
-from ontogeny.hardware.documents import BadInput, Place, Problem, locate, located, suggest
+from ontogeny.hardware.documents import BadInput, Place, Problem, locate, located, quoted, suggest
 from ontogeny.hardware.documents.files import read_extended
 from ontogeny.hardware.documents.problems import in_order
 from ontogeny.hardware.documents.validation import validate
@@ -83,6 +83,17 @@ def load_sweep(
         raise BadInput(in_order(problems))
     baseline = file.baseline or asked[0].family
     return Sweep(files[0].stem, file.description, file.seeds, cooked, baseline, file.shared)
+
+
+def check_sweep(path: Path, plugins: Sequence[str | Path]) -> Sweep:
+    """Like `load_sweep`, but to check a stranger's file is not to agree to run its plugins."""
+    data, _ = read_extended(path, SHIPPED, [])
+    named, trusted = data.get("plugins") or [], {Path(plugin).resolve() for plugin in plugins}
+    for name in named if isinstance(named, list) else [named]:
+        if (file := _required(str(name), data.places["plugins"])) not in trusted:
+            fix = f"if you trust it, add --plugin {quoted(file)}"
+            raise BadInput(data.places["plugins"].problem(f"checking would run {name}; {fix}"))
+    return load_sweep(path, plugins)
 
 
 def _required(name: str, place: Place) -> Path:

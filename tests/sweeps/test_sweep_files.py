@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from ontogeny.agent.experiments.sweeps import SHIPPED, load_sweep
+from ontogeny.agent.experiments.sweeps import SHIPPED, check_sweep, load_sweep
 from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.documents.files import shipped_folder
 
@@ -104,3 +104,12 @@ def test_each_shipped_sweep_loads_by_name_with_seeds_enough_to_show_a_difference
     sweep = load_sweep(file.stem)
     assert len(sweep.seeds) >= 6
     assert len({each.childhood.identity for each in sweep.conditions}) == len(sweep.conditions) > 1
+
+
+def test_checking_a_sweep_runs_no_plugin_on_the_files_say_so(project):
+    project("mine.py", "open('ran', 'w').close()")
+    file = project("s.yaml", HEAD)
+    with pytest.raises(BadInput, match="add --plugin"):
+        check_sweep(file, [])
+    assert not Path("ran").exists()
+    assert check_sweep(file, ["mine.py"]).seeds == [0, 1]
