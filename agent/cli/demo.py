@@ -90,12 +90,10 @@ def demo(
             while chunk := content.read(_CHUNK):
                 arrival.write(chunk)
             receipt = arrival.commit(models, _beside(source))
-    except (BadInput, OSError) as error:
-        _refuse(
-            error if isinstance(error, BadInput) else BadInput(f"{source}: {error.strerror}"),
-            {},
-            as_json,
-        )
+    except BadInput as error:
+        _refuse(error, {}, as_json)
+    except OSError as error:
+        _refuse(BadInput(f"{error.filename or source}: {error.strerror}"), {}, as_json)
     result = {"accepted": True, "id": receipt.id, "repeated": receipt.repeated, "run": str(run)}
     stored = f"{'Already stored' if receipt.repeated else 'Stored'} as demonstration {receipt.id}"
     stored += f" of {run}."
