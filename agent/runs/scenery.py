@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sqlite3
 import zlib
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +15,6 @@ from ontogeny.agent.runs.durable import Damaged
 
 if TYPE_CHECKING:
     from ontogeny.agent.runs.reader import Log
-    from ontogeny.agent.runs.store import Store
     from ontogeny.hardware.interface import Array
     from ontogeny.hardware.sim.scenery import Scenery, Sketcher
 
@@ -22,40 +23,47 @@ STEP = 1e-4
 """Poses are kept to this [m or rad]."""
 
 
+@dataclass
+class _Row:
+    first_tick: int
+    robot: bytes | None
+    setting: str
+    poses: list[Array] = field(default_factory=list)
+    id: int | None = None
+
+
 class SceneryKeeper:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._robot = self._setting = ""
-        self._unwritten_robot: bytes | None = None
-        self._poses: list[Array] = []
-        self._last_tick = 0
+    """The row being filled is rewritten at each commit, so where commits fall leaves no trace."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._robot = ""
+        self._open: _Row | None = None
+        self._unwritten: dict[int, _Row] = {}
 
     def add(self, tick: int, sketcher: Sketcher) -> None:
-        setting, pose = sketcher.now()
-        if setting != self._setting or len(self._poses) >= ROW_TICKS:
-            self.flush()
-        if sketcher.robot != self._robot:
-            self.flush()
-            self._robot = sketcher.robot
-            self._unwritten_robot = zlib.compress(self._robot.encode())
-        self._setting, self._last_tick = setting, tick
-        self._poses.append(pose)
+        (setting, pose), row = sketcher.now(), self._open
+        robot = None if sketcher.robot == self._robot else zlib.compress(sketcher.robot.encode())
+        if not row or robot or setting != row.setting or len(row.poses) >= ROW_TICKS:
+            row = self._open = _Row(tick, robot, setting)
+        row.poses.append(pose)
+        self._robot, self._unwritten[row.first_tick] = sketcher.robot, row
 
-    def flush(self) -> None:
-        poses, self._poses = self._poses, []
-        if not poses or self._store.error:
-            return
-        steps = np.nan_to_num(np.array(poses) / STEP).clip(-1e9, 1e9).round()
-        moves = np.diff(steps, axis=0, prepend=0).T.astype("<i4")
-        self._store.insert(
-            "scenery",
-            first_tick=self._last_tick + 1 - len(poses),
-            last_tick=self._last_tick,
-            robot=self._unwritten_robot,
-            setting=zlib.compress(self._setting.encode()),
-            poses=zlib.compress(moves.tobytes(), 3),
-        )
-        self._unwritten_robot = None
+    def end_row(self) -> None:
+        """A resume can go back only to the end of a row."""
+        self._open = None
+
+    def store(self) -> None:
+        for row in self._unwritten.values():
+            steps = np.nan_to_num(np.array(row.poses) / STEP).clip(-1e9, 1e9).round()
+            moves = np.diff(steps, axis=0, prepend=0).T.astype("<i4")
+            packed = (zlib.compress(each, 3) for each in (row.setting.encode(), moves.tobytes()))
+            row.id = self._database.execute(
+                "INSERT OR REPLACE INTO scenery (id, first_tick, last_tick, robot, setting, poses) "
+                "VALUES (?, ?, ?, ?, ?, ?)",
+                (row.id, row.first_tick, row.first_tick + len(steps) - 1, row.robot, *packed),
+            ).lastrowid
+        self._unwritten.clear()
 
 
 class SceneryReader:
@@ -65,7 +73,7 @@ class SceneryReader:
         self._robot = lru_cache(maxsize=2)(self._read_robot)
 
     def at(self, tick: int) -> tuple[str, Scenery] | None:
-        """Return the robot and its scenery at a tick, or the last before it that was written."""
+        """Return the robot and its scenery at a tick, if the robot was a simulated one."""
         from ontogeny.hardware.sim.scenery import Scenery
 
         found = self._log.fetch(
@@ -80,14 +88,15 @@ class SceneryReader:
         return self._robot(robot), Scenery(setting, pose)
 
     def _read_row(self, id_: int, first_tick: int, last_tick: int) -> tuple[int, str, Array]:
+        """The last tick is part of the cache's key, since a live run's last row grows."""
         row = self._log.fetch(
-            "SELECT setting, poses, (SELECT max(id) FROM scenery WHERE id <= ?1 "
+            "SELECT last_tick, setting, poses, (SELECT max(id) FROM scenery WHERE id <= ?1 "
             "AND robot IS NOT NULL) AS robot FROM scenery WHERE id = ?1",
             id_,
         )[0]
         try:
             moves = np.frombuffer(self._unpack(row["poses"]), "<i4")
-            poses = moves.reshape(-1, last_tick + 1 - first_tick).cumsum(axis=1).T * STEP
+            poses = moves.reshape(-1, row["last_tick"] + 1 - first_tick).cumsum(axis=1).T * STEP
             return int(row["robot"]), self._unpack(row["setting"]).decode(), poses
         except (ValueError, TypeError) as error:
             raise Damaged(self._log.path, f"the scenery at tick {first_tick}: {error}") from error

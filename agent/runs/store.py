@@ -13,6 +13,7 @@ from ontogeny.agent.runs.changes import Standing
 from ontogeny.agent.runs.database import Schema, explained
 from ontogeny.agent.runs.durable import Damaged, lasting
 from ontogeny.agent.runs.frames import FrameKeeper
+from ontogeny.agent.runs.scenery import SceneryKeeper
 from ontogeny.agent.runs.tallies import Tallies
 
 LOG = "log.sqlite"
@@ -39,6 +40,7 @@ class Store:
         with explained(path):
             self.database.execute(f"PRAGMA synchronous = {self._usual}")
         self.tallies, self.frames = Tallies(), FrameKeeper(self.database)
+        self.scenery = SceneryKeeper(self.database)
         self.tick = 0
         """The number of the next tick."""
         self.error: BaseException | None = None
@@ -79,6 +81,7 @@ class Store:
                     self.database.execute("BEGIN IMMEDIATE")
                     self._write_ticks()
                     self.frames.store()
+                    self.scenery.store()
                     yield self.database
                     self.database.execute("COMMIT")
             except BaseException as error:
@@ -102,6 +105,7 @@ class Store:
     def mark(self) -> dict[str, int]:
         """Force all that is written onto the disk, and return where each table ends."""
         with self.lock, explained(self.path):
+            self.scenery.end_row()
             self.commit()
             self.database.execute(f"PRAGMA synchronous = {self._forced}")
             with self.transaction() as database:

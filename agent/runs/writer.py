@@ -13,7 +13,6 @@ from ontogeny.agent.runs import state
 from ontogeny.agent.runs.blocks import Tick, to_json
 from ontogeny.agent.runs.differences import TreeWatcher
 from ontogeny.agent.runs.inbox import Entry
-from ontogeny.agent.runs.scenery import SceneryKeeper
 from ontogeny.agent.runs.store import Store
 from ontogeny.agent.runs.values import plain
 
@@ -38,7 +37,6 @@ class LogWriter:
         except BaseException:
             store.close()
             raise
-        self._scenery = SceneryKeeper(store)
         self._trial: int | None = None
         self._watcher: TreeWatcher | None = None
 
@@ -76,7 +74,7 @@ class LogWriter:
                 if "failed" in changes:
                     store.frames.failed(store.tick)
                 if being.sketcher:
-                    self._scenery.add(store.tick, being.sketcher)
+                    store.scenery.add(store.tick, being.sketcher)
             for index, seconds in tree.journal.busy.items():
                 store.tallies.busy_s[watcher.ids[index]] += seconds
             store.add(Tick(changes, motion, int(wall_s * 1e6)))
@@ -129,12 +127,10 @@ class LogWriter:
     def mark(self) -> dict[str, int]:
         """Return a place to which a resume can go back. The next tick must be a fresh tree's."""
         self._watcher = None
-        self._scenery.flush()
         return self._store.mark()
 
     def close(self, ending: str) -> None:
         try:
-            self._scenery.flush()
             with self._store.transaction() as database:
                 query = "UPDATE sessions SET ending = ? WHERE id = ?"
                 database.execute(query, (ending, self._session))

@@ -1,6 +1,8 @@
 """What a spectator needs to draw the simulated world, later or in another process."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,6 +13,7 @@ from pydantic import TypeAdapter
 
 from ontogeny.hardware.bodies.body import Body
 from ontogeny.hardware.bodies.settings import CameraSettings
+from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.interface import Array, BodySpec, Image
 from ontogeny.hardware.sim.individual import Individual
 from ontogeny.hardware.sim.render import View
@@ -77,22 +80,35 @@ class Sketcher:
         return Scenery(self._setting, pose)
 
 
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Scenery may come from a damaged log, or name mesh files that this computer lacks."""
+    try:
+        yield
+    except (ValueError, TypeError, KeyError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise BadInput(f"the robot's world cannot be rebuilt for drawing: {cause}") from error
+
+
 class Puppet:
     """A copy of a world that is only ever posed."""
 
     def __init__(self, robot: str) -> None:
-        told = TypeAdapter(_Robot).validate_json(robot)
-        blueprint = mujoco.MjSpec.from_string(told.model)
-        blueprint.modelfiledir = told.folder
-        zeros = np.zeros(len(told.spec.joints))
-        self.world = World(
-            told.body, Individual(blueprint, told.spec, zeros, np.array(told.focals))
-        )
+        with _explained():
+            told = TypeAdapter(_Robot).validate_json(robot)
+            blueprint = mujoco.MjSpec.from_string(told.model)
+            blueprint.modelfiledir = told.folder
+            zeros, focals = np.zeros(len(told.spec.joints)), np.array(told.focals)
+            self.world = World(told.body, Individual(blueprint, told.spec, zeros, focals))
         self._robot = SimulatedRobot(self.world, seed=0)
         self._setting = ""
         self._built: Any = None
 
     def take(self, scenery: Scenery) -> None:
+        with _explained():
+            self._take(scenery)
+
+    def _take(self, scenery: Scenery) -> None:
         world = self.world
         if scenery.setting != self._setting:
             self._arrange(json.loads(scenery.setting))

@@ -38,7 +38,8 @@ def red_in_picture(page, canvas):
     """Return how many pixels of a canvas are a toy's red."""
     return page.locator(canvas).first.evaluate(
         """(canvas) => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height)
-        .data.filter((r, i, all) => i % 4 == 0 && r > 120 && all[i + 1] < 50 && all[i + 2] < 50).length"""
+        .data.filter((r, i, all) => i % 4 == 0 && r > 120 && all[i + 1] < 50 && all[i + 2] < 50)
+        .length"""
     )
 
 

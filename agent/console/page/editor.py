@@ -35,6 +35,9 @@ class Draft:
     name: str = ""
     text: str = ""
     edited: bool = False
+    work: str = ""
+    """The robot's own tree that this is an edit of, if it is one. The robot may have moved on."""
+    work_file: str = ""
 
 
 class Editor:
@@ -75,20 +78,21 @@ class Editor:
             return
         draft, snapshot = self._draft, self._snapshot()
         if draft.edited:
-            await self.open(draft.name, draft.text)
+            await self.open(draft.name, draft.text, draft.work, draft.work_file)
             draft.edited = True
         elif snapshot and snapshot.work_text:
-            await self.open(snapshot.work, snapshot.work_text)
+            await self._open_own(snapshot)
         else:
             await self._open_file(shipped_folder(SHIPPED) / "stack.yaml")
 
-    async def open(self, name: str, text: str) -> None:
+    async def open(self, name: str, text: str, work: str = "", work_file: str = "") -> None:
         if self._opened is not None and self._draft.edited:
             ui.notify("Undo, in the editor, brings your edit back.")
         text = text.replace("\r\n", "\n")  # as the browser's editor holds it
         stem = re.sub(r"[^\w-]+", "_", Path(name).stem)[:60] or "tree"
         self._title.text = self._save.props["data-file"] = f"{stem}.yaml"
         self._draft.name, self._draft.text, self._draft.edited = stem, text, False
+        self._draft.work, self._draft.work_file = work, work_file
         self._opened = self._code.value = text
         await self._check()
 
@@ -101,7 +105,7 @@ class Editor:
         folders = {"Shipped": shipped, **{f"{name}/": home / name for name in ("trees", TASKS)}}
         with self._menu.clear():
             if snapshot and snapshot.work_text:
-                own = partial(self.open, snapshot.work, snapshot.work_text)
+                own = partial(self._open_own, snapshot)
                 ui.menu_item(f"The robot's own: {Path(snapshot.work).stem}", own)
             for title, folder in reversed(folders.items()):
                 files = sorted(set(folder.glob("*.yaml")) - set(folder.glob("*.scene.yaml")))
@@ -109,6 +113,9 @@ class Editor:
                     ui.item_label(title).props("header")
                     for file in files:
                         ui.menu_item(file.stem, partial(self._open_file, file)).props("dense")
+
+    async def _open_own(self, snapshot: Snapshot) -> None:
+        await self.open(snapshot.work, snapshot.work_text, snapshot.work, snapshot.work_file)
 
     async def _open_file(self, file: Path) -> None:
         try:
@@ -128,7 +135,8 @@ class Editor:
     async def _check(self) -> tuple[str, Review]:
         async with self._checking:
             text, snapshot = self._code.value, self._snapshot()
-            beside = Path(snapshot.work_file) if snapshot and snapshot.work_file else None
+            file = self._draft.work_file or (snapshot and snapshot.work_file)
+            beside = Path(file) if file else None
             served = self._served
             found = await asyncio.to_thread(
                 lambda: review(served.run, text, beside, _registry(served))
@@ -154,7 +162,10 @@ class Editor:
             self._served.require_live()
             if not found.loads:
                 raise BadInput("Not sent: mend the problems first. The robot keeps its own tree.")
-            tree = requests.RunTree(text=text, swap=swap, name=self._draft.name, source=EDITOR)
+            name, work = self._draft.name, self._draft.work
+            tree = requests.RunTree(
+                text=text, swap=swap, work=work or None, name=name, source=EDITOR
+            )
             await asyncio.to_thread(self._served.remote.send, tree)
         except BadInput as error:
             ui.notify(str(error), type="negative")
@@ -162,7 +173,7 @@ class Editor:
 
 @cache
 def _registry(served: Served) -> Registry:
-    return Registry(getattr(served, "plugins", ()))
+    return Registry(served.plugins)
 
 
 def _button(label: str, icon: str, click: Callable[[], object] | None = None) -> ui.element:

@@ -94,9 +94,15 @@ class Growth:
         status = RunStatus(self._run, progress, 0, 0, live=False, pending=[])
         return [
             Stage(
-                *(name, curriculum.stages[name].description, status.state(name)),
-                *(status.reason(name), progress.verdict(name), own[name], *self._places[name]),
-                list(curriculum.stages[name].after),
+                name=name,
+                description=curriculum.stages[name].description,
+                state=status.state(name),
+                reason=status.reason(name),
+                verdict=progress.verdict(name),
+                trials=own[name],
+                column=self._places[name][0],
+                row=self._places[name][1],
+                after=list(curriculum.stages[name].after),
             )
             for name in progress.order
         ]

@@ -109,15 +109,16 @@ class History:
             self._scanned,
         )
         for row in troubled:
+            unread = range(self._scanned, min(row["last_tick"] + 1, self.ticks))
+            self._scanned = unread.stop  # first, so that a damaged block is passed over
             for tick, failures in log.block_at(row["last_tick"]).failures.items():
-                if not failures or not self._scanned <= tick < self.ticks:
+                if not failures or tick not in unread:
                     continue
                 grave = log.node(failures[-1].node).parent is None
                 last = self._failed_at.get(failures[0].node, -_ONE_FAILURE_TICKS)
                 self._failed_at[failures[0].node] = tick
                 if tick - last >= _ONE_FAILURE_TICKS:
                     self._add(Failure(tick, failures[0].reason, grave))
-            self._scanned = min(row["last_tick"] + 1, self.ticks)
             if time.monotonic() > deadline:
                 return
         if len(troubled) < 100:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from ontogeny.agent.console.page import outline, standing
-from ontogeny.agent.console.page.eyes import Eyes, Pair
+from ontogeny.agent.console.page.eyes import Eyes
 from ontogeny.agent.console.page.growth import Growth
 from ontogeny.agent.console.page.history import History
 from ontogeny.agent.console.page.markup import render
@@ -39,7 +39,7 @@ class Viewer:
         self._world: WorldView | None = None
         self._growth: Growth | None = None
         self._tab, self._opened = "watch", set[str]()
-        self._live, self._slow_at = False, 0.0
+        self._live, self._slow_at, self._trouble = False, 0.0, ""
         self.snapshot: Snapshot | None = None
         self._present: Sight | None = None
         self._shown: dict[str, Any] = {}
@@ -50,7 +50,7 @@ class Viewer:
 
     def open_tab(self, tab: str) -> None:
         self._tab = tab
-        self._shown.pop("flags", None)
+        self._shown.pop("flags", None)  # the page waits for them to open its editor
         if tab in ("teach", "author"):
             self.playhead.to_present()
 
@@ -63,47 +63,66 @@ class Viewer:
 
     def hurry(self) -> None:
         """Have the next frame make every panel, since the person has just done something."""
-        self._slow_at = 0.0
+        self._slow_at, self._trouble = 0.0, ""
 
     def frame(self) -> Frame:
+        """What cannot be shown, such as a damaged stretch of the log, leaves the rest working."""
+        parts: Frame = {}
+        panels: dict[str, str] = {}
+        try:
+            self._gather(parts, panels)
+        except BadInput as error:
+            self._trouble = str(error)
+        panels["trouble"] = render("trouble", trouble=self._trouble) if self._trouble else ""
+        parts["panels"] = {name: html for name, html in panels.items() if self._is_new(name, html)}
+        return {name: part for name, part in parts.items() if part}
+
+    def _gather(self, parts: Frame, panels: dict[str, str]) -> None:
         slow = time.monotonic() - self._slow_at > _SLOW_S
         if slow:
             self._slow_at, was_live = time.monotonic(), self._live
             self._live = self._remote.live
             self._history.refresh(now=was_live != self._live)
+        self._listen()
         self.playhead.advance()
-        sight, frame = self._sight(), Frame()
+        parts["slider"] = self._if_new("slider", self._slider())
+        if slow:
+            panels |= self._headings()
+        sight = self._sight()
         moved = self._is_new("sight", sight)
-        panels = self._quick_panels(sight) if moved or slow else {}
+        if moved or slow:
+            panels |= self._quick_panels(sight)
         if slow or (moved and self.playhead.tick is not None):
             panels |= self._slow_panels(sight)
-        if sight and sight.scenery and self._tab != "learning":
+        parts["flags"] = self._if_new("flags", self._flags(sight))
+        if sight and sight.scenery and self._tab != "learning" and self._is_new("posed", sight):
             if not self._world or self._world.robot != sight.robot:
                 self._world = WorldView(sight.robot)
-            frame["world"] = self._is_new("posed", sight) and self._world.changes(sight.scenery)
+            parts["world"] = self._world.changes(sight.scenery)
         pair = self._eyes.at(sight) if sight and self._tab in ("watch", "teach") else None
         if pair and self._is_new("eyes", pair):
-            frame["eyes"], panels["seen"] = pair.as_json(), render("seen", pair=pair)
-        frame["panels"] = {name: html for name, html in panels.items() if self._is_new(name, html)}
-        for name, value in (("flags", self._flags(sight, pair)), ("slider", self._slider())):
-            frame[name] = self._is_new(name, value) and value
-        return {name: value for name, value in frame.items() if value}
+            parts["eyes"], panels["seen"] = pair.as_json(), render("seen", pair=pair)
+
+    def _if_new(self, name: str, value: Any) -> Any:
+        return value if self._is_new(name, value) else None
 
     def _is_new(self, name: str, value: Any) -> bool:
         known, self._shown[name] = self._shown.get(name, ...), value
         return known != value
 
-    def _sight(self) -> Sight | None:
+    def _listen(self) -> None:
         if not self._live:
             self.snapshot = self._present = None
         elif new := self._remote.snapshot():
             self.snapshot, self._present = new, present(new, self._present)
+
+    def _sight(self) -> Sight | None:
         if self.playhead.tick is not None:
             return self._past(self.playhead.tick)
         last = self._history.ticks - 1
         return self._present or (self._past(last) if last >= 0 else None)
 
-    def _flags(self, sight: Sight | None, pair: Pair | None) -> dict[str, str]:
+    def _flags(self, sight: Sight | None) -> dict[str, str]:
         past, snapshot = self.playhead.tick is not None, self.snapshot
         flags = {
             "live": self._live,
@@ -112,7 +131,7 @@ class Viewer:
             "draggable": snapshot and snapshot.draggable and not past and self._tab == "teach",
             "world": sight and sight.scenery,
             "robot": not sight or sight.moment["joints"],
-            "eyes": pair,
+            "eyes": sight and (sight.scenery or sight.eyes),
             "curriculum": self._remote.manifest.kind == "run",
         }
         return {name: "true" if value else "false" for name, value in flags.items()}
@@ -136,24 +155,20 @@ class Viewer:
             panels["joints"] = render("joints", moment=moment, live=self._live)
         return panels
 
-    def _slow_panels(self, sight: Sight | None) -> dict[str, str]:
+    def _headings(self) -> dict[str, str]:
         history, playhead, snapshot = self._history, self.playhead, self.snapshot
         if self._live:
             stands = standing.of_live(snapshot)
         else:
             stands = standing.of_ended(self._remote, history.ending)
-        about = {"standing": stands, "snapshot": snapshot, "playhead": playhead}
-        panels = {
-            name: render(name, **about) for name in ("standing", "controls", "notice", "ended")
-        }
-        if self._tab in ("watch", "learning"):
-            failures = history.failures(playhead.grave_only)
-            panels["track"] = render(
-                "track", history=history, marks=history.marks(playhead.grave_only)
-            )
-            panels["transport"] = render("transport", **about)
-            panels["failures"] = render("failures", **about, history=history, failures=failures)
-            panels |= self._curriculum(sight)
+        names = ["standing", "controls", "notice", "ended"]
+        names += ["track", "transport", "failures"] * (self._tab in ("watch", "learning"))
+        about = {"standing": stands, "snapshot": snapshot, "playhead": playhead, "history": history}
+        return {name: render(name, **about) for name in names}
+
+    def _slow_panels(self, sight: Sight | None) -> dict[str, str]:
+        history, playhead, snapshot = self._history, self.playhead, self.snapshot
+        panels = self._curriculum(sight) if self._tab in ("watch", "learning") else {}
         if self._tab == "watch":
             failure = history.failure_at(sight.tick) if sight else None
             settled = not playhead.replaying and (playhead.tick is not None or not self._live)

@@ -41,7 +41,6 @@ class Visit:
         self._thread = ThreadPoolExecutor(1, "viewer")
         self._drawn = asyncio.Event()
         self._feeding: asyncio.Task[None] | None = None
-        self._trouble = ""
         ui.add_head_html(_HEAD)
         ui.colors(primary="#2563c9", positive="#14805a", negative="#b42331")
         scenes = sorted(file.stem for file in shipped_folder("ontogeny.scenes").glob("*.yaml"))
@@ -99,25 +98,23 @@ class Visit:
 
     async def _feed(self) -> None:
         due = time.monotonic()
-        while True:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._drawn.wait(), _HIDDEN_S)
-            due = max(due + FRAME_S, time.monotonic())
-            await asyncio.sleep(due - time.monotonic())
-            if self._client.has_socket_connection and (frame := await self._frame()):
-                self._drawn.clear()
-                self._client.run_javascript(f"ontogeny.show({json.dumps(frame)})")
-
-    async def _frame(self) -> Frame:
-        """A damaged stretch of the log is reported, and the rest of it can still be looked at."""
         try:
-            frame, trouble = await self._on_thread(self._viewer.frame), ""
-        except BadInput as error:
-            frame, trouble = {}, str(error)
-        if trouble != self._trouble:
-            self._trouble = trouble
-            frame.setdefault("panels", {})["trouble"] = render("trouble", trouble=trouble)
-        return frame
+            while True:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._drawn.wait(), _HIDDEN_S)
+                due = max(due + FRAME_S, time.monotonic())
+                await asyncio.sleep(due - time.monotonic())
+                if self._client.has_socket_connection:
+                    self._show(await self._on_thread(self._viewer.frame))
+        except Exception as error:
+            trouble = f"The page has stopped following the run ({error!r}); reload it."
+            self._show({"panels": {"trouble": render("trouble", trouble=trouble)}})
+            raise
+
+    def _show(self, frame: Frame) -> None:
+        if frame:
+            self._drawn.clear()
+            self._client.run_javascript(f"ontogeny.show({json.dumps(frame)})")
 
     async def _on_thread(self, work: Callable[[], Result]) -> Result:
         """The event loop also serves the stop button, so nothing may hold it up."""

@@ -40,7 +40,7 @@ class WorldView:
 
     def _cast(self) -> dict[str, Any]:
         world = self._puppet.world
-        model, parts, fresh, geoms = world.model, [], {}, []
+        model, parts, fresh, geoms = world.model, [], dict[str, Any](), []
         shown = self._puppet.shown()
         if world.table:  # the caregiver stands just where they would hide it, so show only an arm
             shown = shown[model.geom_bodyid[shown] != model.body(PARTS[0]).id]

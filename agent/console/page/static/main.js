@@ -20,6 +20,7 @@ window.ontogeny = {
   openTab,
   webcam,
   show({ flags, world, eyes, panels, slider: place }) {
+    if (flags && flags.live !== body.dataset.live) delete body.dataset.stop;
     Object.assign(body.dataset, flags);
     if (flags?.live === "false") webcam.stop();
     for (const [name, html] of Object.entries(panels ?? {})) morph($(`[data-panel=${name}]`), html);
