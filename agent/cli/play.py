@@ -115,10 +115,13 @@ def play(
     finish(result, "\n".join(lines), ok, as_json)
 
 
-def is_play(folder: Path) -> bool:
+def is_waking(folder: Path, company: Company) -> bool:
+    """Say whether a folder holds a play that has kept company, or is now to."""
+    from ontogeny.agent.runs.checkpoints import CHECKPOINT
     from ontogeny.agent.runs.manifest import MANIFEST, read_manifest
 
-    return (folder / MANIFEST).is_file() and read_manifest(folder).kind == "play"
+    played = (folder / MANIFEST).is_file() and read_manifest(folder).kind == "play"
+    return played and (company.stays or (folder / CHECKPOINT).exists())
 
 
 def wake(

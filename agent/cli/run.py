@@ -9,7 +9,7 @@ import typer
 from ontogeny.agent.cli.company import Awake, company_of
 from ontogeny.agent.cli.console import Console, NoBrowser, Port
 from ontogeny.agent.cli.output import Json, Plugins, Set, finish, progress
-from ontogeny.agent.cli.play import is_play, wake
+from ontogeny.agent.cli.play import is_waking, wake
 from ontogeny.agent.cli.watching import Models
 
 Films = Annotated[
@@ -61,7 +61,7 @@ def run(
     """Raise a robot through a curriculum."""
     started = time.monotonic()
     company = company_of(console, awake, port, no_browser, models, plugins)
-    if resume and company.stays and is_play(folder := out or Path(curriculum or ".")):
+    if resume and is_waking(folder := out or Path(curriculum or "."), company):
         wake(folder, body, plugins or [], company, as_json)
     from ontogeny.agent.curriculum.display import Display
     from ontogeny.agent.curriculum.enrolment import Enrolment, renew_budgets

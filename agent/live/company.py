@@ -43,7 +43,7 @@ class Company:
             Listener.of(run)  # so that a stop is heard while the robot is still waking
             if self.console:
                 doors.enter_context(serving(run.path, self.console, self.announce))
-            intake.resume(run.path)
+            intake.resume(run.path, expecting=self.stays)
             yield
 
     def join(self, host: Host) -> None:

@@ -50,15 +50,18 @@ class Confined(Disk):
         whole = self._whole(path)
         if whole == self.file:
             return True
-        if not any(map(whole.is_relative_to, self._near)) and not self._allowed(whole):
-            raise BadInput(f"'{path.name}' is out of bounds; {_RULE}")
-        return self._allowed(whole) and self._inner.is_file(path)
+        if self._allowed(whole):
+            return self._inner.is_file(path)
+        # Far from the project, even whether a file exists is not the tree's to know.
+        if not any(map(whole.is_relative_to, self._near)) or Disk().is_file(whole):
+            raise _out_of_bounds(path)
+        return False
 
     def read(self, path: Path) -> bytes:
         if (whole := self._whole(path)) == self.file:
             return self._text.encode(errors="replace")
         if not self._allowed(whole):
-            raise BadInput(f"'{path.name}' is out of bounds; {_RULE}")
+            raise _out_of_bounds(path)
         return self._inner.read(path)
 
     def _whole(self, path: Path) -> Path:
@@ -75,12 +78,11 @@ class Confined(Disk):
         return whole.suffix in (".yaml", ".yml") and (self._is_shipped(whole) or any(ours))
 
     def _plainly(self, problem: Problem) -> Problem:
-        """Name the tree shortly, and say why a file that may well exist was not found."""
-        message = problem.message
-        if message.startswith("there is no file") and _RULE not in message:
-            message = f"{message} ({_RULE})"
-        own = problem.file == str(self.file)
-        return replace(problem, file=self.file.name if own else problem.file, message=message)
+        return replace(problem, file=self.file.name) if problem.file == str(self.file) else problem
+
+
+def _out_of_bounds(path: Path) -> BadInput:
+    return BadInput(f"'{path.name}' is out of bounds; {_RULE}")
 
 
 def check_tree(

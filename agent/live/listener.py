@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
@@ -39,16 +40,38 @@ class Listener:
         self.hand: Any = None
         self._heartbeat = self._asked = None
         self._shown: dict[str, Any] = {}
+        self._reel: deque[tuple[float, dict[str, Any]]] = deque()
         self._shown_at, self._number = 0.0, 0
         self._lock, self._closing = threading.Lock(), threading.Event()
         self._thread = threading.Thread(target=self._listen, name="link", daemon=True)
         self._thread.start()
 
-    def show(self, snapshot: dict[str, Any]) -> None:
-        """Publish a snapshot. One that cannot be written is no reason to disturb the robot."""
+    def show(self, snapshot: dict[str, Any], at: float | None = None) -> None:
+        """Publish a snapshot at a monotonic time, or else now, in place of any that wait."""
+        with self._lock:
+            if at is None:
+                self._reel.clear()
+            self._reel.append((at or 0.0, snapshot))
+        self._unreel()
+
+    @property
+    def behind(self) -> bool:
+        """Whether some snapshots are waiting for their time."""
+        return bool(self._reel)
+
+    def _unreel(self) -> None:
+        """One that cannot be written is no reason to disturb the robot."""
         with self._lock, suppress(OSError):
-            self._shown, self._shown_at, self._number = snapshot, time.monotonic(), self._number + 1
-            self.link.write("snapshot", snapshot | {"number": self._number})
+            now, due = time.monotonic(), None
+            while self._reel and self._reel[0][0] <= now:
+                due = self._reel.popleft()[1]
+            if due:
+                self._shown, self._shown_at, self._number = due, now, self._number + 1
+                self.link.write("snapshot", due | {"number": self._number})
+
+    def _respite(self) -> float:
+        with self._lock:
+            return min(POLL_S, self._reel[0][0] - time.monotonic()) if self._reel else POLL_S
 
     def close(self) -> None:
         self._closing.set()
@@ -57,7 +80,8 @@ class Listener:
         signals.withdraw()
 
     def _listen(self) -> None:
-        while not self._closing.wait(POLL_S):
+        while not self._closing.wait(self._respite()):
+            self._unreel()
             with suppress(OSError, ValidationError):
                 self._hear(time.monotonic())
 
@@ -70,9 +94,11 @@ class Listener:
         elif now > self.heard + WATCHED_S:
             self.watched = False
         self.hand = link.read("hand") or self.hand
-        stalled = signals.deciding and now > self._shown_at + _THINKING_S
+        stalled = signals.deciding and not self._reel and now > self._shown_at + _THINKING_S
         if self.watched and self._shown and stalled:
-            self.show(self._shown | {"thinking": True})
+            with self._lock:  # whatever has come since is shown after it, and so prevails
+                self._reel.appendleft((0.0, self._shown | {"thinking": True}))
+            self._unreel()
         if (asked := link.read("controls")) and asked != self._asked:
             self._asked, self.heard = asked, now
             self.controls = Controls.model_validate(asked)

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from ontogeny.agent.runtime.agent import Agent, Notes
     from ontogeny.behaviours.engine.tree import Tree
 
+LEAD_S = 0.5
+"""At real time, a simulated robot that is on its own may work this far ahead of what is shown,
+so that a fit or a checkpoint does not make it late."""
 _PAUSED_EVERY_S = 0.1
 
 
@@ -86,10 +89,12 @@ class Pacer:
             self._obey(listener.controls)
         physical = being is not None and not being.simulated
         self._real = physical or in_company or self.pace == "real"
+        lead = LEAD_S if self._real and not (physical or in_company or self._paused) else 0.0
         if listener.watched and (self._real or time.monotonic() > self._shown_at + TICK_S):
-            self._show(tree)
+            in_turn = self._real and (lead or listener.behind) and not self._paused
+            self._show(tree, self._due if in_turn else None)
         if self._real:
-            self._keep_time(sleep=not physical)
+            self._keep_time(physical, lead)
         if self._paused or not self._real:
             self._due = None
         if self._paused:
@@ -112,18 +117,18 @@ class Pacer:
         else:
             self._paused, self._steps = "on request" if controls.last == "pause" else None, 0
 
-    def _keep_time(self, sleep: bool) -> None:
+    def _keep_time(self, physical: bool, lead: float) -> None:
         now = time.monotonic()
         if self._due is None:
             self._due = now
         else:
             # A physical body waits for its own tick as it senses, so it is judged end to end.
-            behind = now - self._due - (0 if sleep else TICK_S / 2)
+            behind = now - self._due - (TICK_S / 2 if physical else 0)
             self._paced, self._late = self._paced + 1, self._late + (behind > 0)
             self._lost_s += max(behind, 0.0)
-        if sleep and now < self._due:
-            time.sleep(self._due - now)
-        self._due = (max(self._due, now) if sleep else now) + TICK_S
+        if not (physical or self._paused) and now < self._due - lead:
+            time.sleep(self._due - lead - now)
+        self._due = (now if physical else max(self._due, now)) + TICK_S
 
     def _stand_still(self, tree: Tree, physical: bool) -> None:
         listener, being = self._listener, self._agent.being
@@ -148,7 +153,7 @@ class Pacer:
                 self._obey(listener.controls)
         self._steps = max(self._steps - 1, 0)
 
-    def _show(self, tree: Tree) -> None:
+    def _show(self, tree: Tree, at: float | None = None) -> None:
         self._shown_at, being = time.monotonic(), self._agent.being
         about = self._describe()
         moment = portrait.moment(tree, being) | {
@@ -170,5 +175,6 @@ class Pacer:
                 "paced_ticks": self._paced,
                 "late_ticks": self._late,
                 "lost_s": round(self._lost_s, 3),
-            }
+            },
+            at,
         )

@@ -65,7 +65,7 @@ class Snapshot:
     paced_ticks: int = 0
     """How many ticks it has lived at real time."""
     late_ticks: int = 0
-    """How many of those ended after the next was due."""
+    """How many of those ended after they should have been shown."""
     lost_s: float = 0.0
     """By how much they were late, in all. The robot does not hurry to make it up."""
 

@@ -196,9 +196,9 @@ class Visits:
         assert self._being
         taught, self._prompt = self._being.mind.taught, "Doing the gesture that was shown."
         taught[_SHOWN] = self._host.agenda.gesture(item.original)
-        tree = self._shipped("gesture", gesture=_SHOWN, table=self._table.make_room())
+        self._table.make_room()
         try:
-            return self._follow(item, tree)
+            return self._follow(item, self._shipped("gesture", gesture=_SHOWN))
         finally:
             del taught[_SHOWN]
 

@@ -44,7 +44,8 @@ def find_brain(name_or_path: str | Path | None, skill: str | None = None) -> Sto
         fix = suggest(str(path), names, "name a run's folder, or the shipped 'graduate'")
         raise BadInput(f"there is no brain '{path}'; {fix}")
     read_manifest(path)
-    if last := read_checkpoint(path):
+    last = read_checkpoint(path)
+    if last and (last.brain is not None or not (path / STARTING_BRAIN).exists()):
         return _brain_of(last, str(path))
     if (path / STARTING_BRAIN).exists():
         return read_brain(path / STARTING_BRAIN, str(path))

@@ -41,6 +41,8 @@ class Perform(FollowingLeaf):
     def run(self) -> Steps:
         with _failing():
             gesture = self.mind.taught.get(self.gesture) or Library(self.library).load(self.gesture)
+        if self.mind.situation.table and not self.mind.situation.near.things:
+            yield from self.scan()  # to keep over the toys, it must know how tall they stand
         mind, follower, head = self.mind, self.follower(), self.raising_head()
         for _ in range(_APPROACH_TICKS):
             before = mind.commanded

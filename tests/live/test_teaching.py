@@ -10,8 +10,10 @@ import pytest
 from ontogeny.agent.evaluation import limbs, objects
 from ontogeny.agent.live.requests import Again, Finish, RunTree, SetOut, Watch
 from ontogeny.agent.runs.reader import Log
+from ontogeny.behaviours.library import Library
 from ontogeny.hardware.documents import BadInput
-from ontogeny.skills.people.pose import ArmPose, angle_between
+from ontogeny.skills.people.gesture import Gesture
+from ontogeny.skills.people.pose import ArmPose, angle_between, unit
 
 GRADUATE = {"brain": "graduate"}
 AWAKE = "play", "idle", "--brain", "graduate", "--awake"
@@ -52,6 +54,18 @@ def test_a_held_toy_is_put_down_first_and_the_work_is_then_done(
     trials = [(trial["stage"], trial["success"]) for trial in Log("run").trials()]
     assert trials == [("play", None), ("demonstration", True), ("play", True)]
     replays()
+
+
+def test_a_gesture_done_by_name_at_the_table_strikes_no_toy(cli, write):
+    turns = np.linspace(-0.5, 0.7, 30)
+    low = unit(np.column_stack([np.cos(turns), np.sin(turns), np.full(30, -0.9)]))
+    Library().save("wipe", Gesture(np.linspace(0, 2, 30), np.stack([low, low], axis=1)), "")
+    towers = CUBES + "  yellow: {shape: cube, on: green}\n  pink: {shape: cube, on: red}\n"
+    tree, scene = write("wipe.yaml", "root: {perform: {gesture: wipe}}"), write("s.yaml", towers)
+    played = cli("play", tree, "--brain", "graduate", "--scene", scene, "--json").json
+    assert played["status"] == "success"
+    places = [list(played[key].values()) for key in ("objects", "objects_at_start")]
+    assert np.allclose(*places, atol=1e-3)
 
 
 def test_a_gesture_waits_for_a_robot_that_cannot_yet_move_its_arm(staged, sweep_down, write):

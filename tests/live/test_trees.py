@@ -226,6 +226,8 @@ def test_an_edit_is_checked_from_outside_with_what_its_original_includes(cli, wr
     text, before = "root:\n  subtree: {file: part.yaml}", Path("run/manifest.json").read_bytes()
     assert check_tree(Path("run"), text, Path("mine/whole.yaml")).size == 2
     assert check_tree(Path("run"), "root: {subtree: {file: put}}").size > 2
-    with pytest.raises(BadInput, match=r":2: there is no file 'part\.yaml'.*reads only"):
+    with pytest.raises(BadInput, match=r":2: there is no file 'part\.yaml'"):
         check_tree(Path("run"), text)
+    with pytest.raises(BadInput, match=r"'quick\.yaml' is out of bounds"):
+        check_tree(Path("run"), "root: {subtree: {file: quick.yaml}}")
     assert Path("run/manifest.json").read_bytes() == before

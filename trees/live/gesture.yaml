@@ -1,6 +1,4 @@
-description: Do a gesture that has just been shown, above the table and its toys if they are there.
-inputs: {gesture: wave, table: false}
+description: Do a gesture that has just been shown.
+inputs: {gesture: wave}
 root:
-  sequence:
-    - if: {condition: $table, then: scan}
-    - perform: {gesture: $gesture}
+  perform: {gesture: $gesture}
