@@ -5,6 +5,7 @@ python benchmarks/bodies/makers_arms.py ../shared/data [--seeds 5] [--also ARM.u
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,15 @@ def ontogeny(*words):
     if not done.stdout or done.returncode == 2:
         sys.exit(done.stderr)
     return json.loads(done.stdout)
+
+
+def slowed(motion, factor, folder):
+    def longer(found):
+        return f"Frame Time: {float(found[1]) * factor}"
+
+    text = re.sub(r"Frame Time:\s*(\S+)", longer, motion.read_text(encoding="utf-8"))
+    (copy := folder / f"{motion.stem}-{factor}.bvh").write_text(text, encoding="utf-8")
+    return copy
 
 
 def examine(name, body, seeds, arguments, folder):
@@ -41,10 +51,11 @@ def examine(name, body, seeds, arguments, folder):
                 seed + 1,
             )["trials"]
             grasped += (successes := sum(trial["success"] for trial in trials))
-            motion = arguments.data / "mocap" / "cmu_13_26.bvh"
-            wrist = ontogeny("imitate", motion, "--brain", run, "--end", 10)
-            line += f"; grasped {successes} of {len(trials)}"
-            line += f"; wrist a median {wrist['score']['median']['wrist']:.0f} mm from the person's"
+            line += f"; grasped {successes} of {len(trials)}; wrist from the person's, median:"
+            for slower in (1, 2):
+                motion = slowed(arguments.data / "mocap" / "cmu_13_26.bvh", slower, folder)
+                wrist = ontogeny("imitate", motion, "--brain", run, "--end", 10 * slower)
+                line += f" {wrist['score']['median']['wrist']:.0f} mm at 1/{slower} speed"
         print(line, flush=True)
     total = arguments.trials * len(seeds)
     print(f"{name}: grasp and task on {raised} of {len(seeds)} seeds; grasped {grasped} of {total}")
