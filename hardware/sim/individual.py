@@ -126,7 +126,10 @@ def grow(body: Body, chance: np.random.Generator) -> Individual:
     joints = _joints(body, model)
     hinges = np.array([joint.kind == "hinge" and joint.group != "gripper" for joint in joints])
     zeros = hinges * chance.uniform(-ZERO_SPREAD, ZERO_SPREAD, len(joints))
-    markers = tuple(MarkerSpec(colour, marker.part, bool(marker.facing)) for colour, marker in body.markers.items())
+    markers = tuple(
+        MarkerSpec(colour, marker.part, bool(marker.facing))
+        for colour, marker in body.markers.items()
+    )
     baseline = _measure_baseline(model, joints, zeros)
     name = blueprint.modelname
     spec = BodySpec(name, joints, markers, baseline, HUES, body.caregiver.model_dump())
