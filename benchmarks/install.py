@@ -5,12 +5,14 @@
     python benchmarks/install.py git PYTHON         # the oldest
 
 Both installs go into a path with spaces and accents, and run in a folder of the user's own files,
-many of them named as ours are. `--until STAGE` shortens the childhood, and `--keep DIR` keeps all.
+many of them named as ours are. `--until STAGE` shortens the childhood, and `--keep DIR` keeps
+the environment for next time.
 """
 
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -56,6 +58,7 @@ def megabytes(folder: Path) -> int:
 def install(how: str, python: str, home: Path) -> Path:
     """Return the folder of the new environment's commands."""
     clone, prefix = home / "source é", home / "env ü"
+    shutil.rmtree(clone, ignore_errors=True)
     subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
     subprocess.run([python, "-m", "venv", prefix], check=True)
     scripts = prefix / ("Scripts" if os.name == "nt" else "bin")
@@ -71,9 +74,9 @@ def install(how: str, python: str, home: Path) -> Path:
         pins = [pin for pin in oldest.stdout.split() if f'"{pin.partition("==")[0]}>=' in direct]
         (home / "oldest.txt").write_text("\n".join(pins), "utf-8")
         wanted = ["--constraint", home / "oldest.txt", f"git+{clone.as_uri()}"]
-    empty = megabytes(prefix)
+    subprocess.run([*pip, "uninstall", "--yes", "ontogeny"], check=True, stderr=subprocess.DEVNULL)
     subprocess.run([*pip, "install", *wanted], check=True)
-    print(f"installed: {megabytes(prefix) - empty} MB")
+    print(f"the environment: {megabytes(prefix)} MB")
     return scripts
 
 
@@ -98,7 +101,7 @@ def graduate(how: str, python: str, until: str | None, home: Path) -> bool:
         command = [shutil.which("ontogeny", path=scripts), *arguments, "--json"]
         done = subprocess.run(command, cwd=folder, env=variables, capture_output=True)
         said = done.stderr.decode("cp1252")
-        print(*(line for line in said.splitlines() if "Warning" in line), sep="\n", end="")
+        assert not re.search(r"ontogeny[/\\].*Warning|Traceback", said), said[-2000:]
         return json.loads(done.stdout or json.dumps({"error": said}))
 
     raised = ontogeny("run", *(["--until", until] if until else []))

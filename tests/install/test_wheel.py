@@ -9,6 +9,8 @@ import sysconfig
 import venv
 import zipfile
 from pathlib import Path
+from subprocess import PIPE
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 
@@ -62,23 +64,35 @@ def installed(wheel, tmp_path_factory):
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     variables |= {"PYTHONIOENCODING": "cp1252", "PYTHONWARNDEFAULTENCODING": "1"}
 
-    def ontogeny(*arguments, status=0):
+    def start(*arguments):
         command = [shutil.which("ontogeny", path=paths["scripts"]), *arguments]
-        done = subprocess.run(command, cwd=home, env=variables, capture_output=True, timeout=600)
-        said = (done.stdout + done.stderr).decode("cp1252")
-        assert done.returncode == status, said
+        return subprocess.Popen(
+            command, cwd=home, env=variables, stdout=PIPE, stderr=PIPE, encoding="cp1252"
+        )
+
+    def ontogeny(*arguments, status=0):
+        process = start(*arguments)
+        out, err = process.communicate()
+        said = out + err
+        assert process.returncode == status, said
         assert "Traceback" not in said
         warned = [line for line in said.splitlines() if "EncodingWarning" in line]
         assert not [line for line in warned if f"{os.sep}ontogeny{os.sep}" in line]
-        return done.stdout.decode("cp1252")
+        return out
 
+    ontogeny.start, ontogeny.home = start, home
     return ontogeny
 
 
-def test_an_installed_copy_raises_plays_and_inspects(installed):
-    run = "runs/первый é"
-    raised = installed("run", "--until", "foveation", "--no-films", "--out", run, "--json")
+@pytest.fixture(scope="module")
+def run(installed):
+    folder = "runs/первый é"
+    raised = installed("run", "--until", "foveation", "--no-films", "--out", folder, "--json")
     assert json.loads(raised)["stages"][0]["passed"]
+    return folder
+
+
+def test_an_installed_copy_raises_plays_and_inspects(installed, run):
     assert "success" in installed("play", "stack", "--brain", "graduate", "--scene", "two_cubes")
     for command in (["status"], ["report"], ["log", "summary"], ["log", "show"], ["brain"]):
         assert installed(*command, run)
@@ -91,6 +105,35 @@ def test_an_installed_copy_starts_and_checks_a_project(installed):
     assert "no problems" in installed("check", "проект", "--plugin", "проект/my_behaviours.py")
     for command in (["--help"], ["nodes"], ["settings"], ["draw", "stack"]):
         assert "\\u" not in installed(*command)
+
+
+def test_an_installed_copy_sweeps_in_other_processes(installed):
+    conditions = "{тихо: {}, 'шум: 4': {camera.noise: 4}}"
+    text = f"seeds: 1\nbrain: graduate\nevaluate: {{foveation: 1}}\nconditions: {conditions}\n"
+    (installed.home / "опыт.yaml").write_text(text, "utf-8")
+    assert "success" in installed("sweep", "опыт.yaml", "--jobs", "2", "--out", "опыт é")
+    made = [file.name for file in (installed.home / "опыт é").rglob("*")]
+    assert "report.html" in made
+    assert not set("".join(made)) & set('<>:"|?*\\')
+
+
+def test_an_installed_copy_imitates(installed):
+    page = (ROOT / "docs" / "imitation.md").read_text("utf-8")
+    (installed.home / "жест.csv").write_text(page.split("```csv")[1].split("```")[0], "utf-8")
+    installed("imitate", "жест.csv", "--brain", "graduate", "--video", "жест é.mp4")
+    assert (installed.home / "жест é.mp4").stat().st_size
+
+
+def test_an_installed_copy_serves_its_console(installed, run):
+    with installed.start("console", run, "--no-browser", "--json") as console:
+        try:
+            link = json.loads(console.stdout.readline())["link"]
+            browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+            with browser.open(link, timeout=300) as page:
+                assert "<title>Ontogeny" in page.read().decode()
+        finally:
+            console.terminate()
+        assert "Traceback" not in console.stderr.read()
 
 
 def test_an_installed_copy_is_sound_by_its_own_doctor(installed):

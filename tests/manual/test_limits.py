@@ -30,7 +30,8 @@ ROWS = {
     "an OpenPose": "hardware.sources.openpose.MAX_KEYPOINTS MAX_PEOPLE",
     "a video's": "hardware.sources.video.MAX_SIDE LONGEST_SIDE",
     "a video for": "skills.tasks.video.footage.MAX_SECONDS",
-    "a sweep |": "agent.experiments.format.MAX_CONDITIONS MAX_RUNS agent.experiments.pools.MAX_JOBS",
+    "a sweep |": "agent.experiments.format.MAX_CONDITIONS MAX_RUNS "
+    "agent.experiments.pools.MAX_JOBS",
     "a sweep's": "agent.experiments.parcels.MAX_PARCEL_BYTES",
     "an evaluation": "agent.experiments.protocols.MAX_TRIALS MAX_MOMENTS",
     "one job's": "agent.experiments.measurements.MAX_CELLS",

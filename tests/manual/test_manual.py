@@ -23,8 +23,8 @@ PAGES = [
     for pattern in ("*.md", "docs/*.md", "examples/*/README.md")
     for path in sorted(ROOT.glob(pattern))
 ]
-FOLLOWED_ELSEWHERE = {"docs/tutorial.md", "docs/logs.md"}
-"""tests/trees/test_tutorial.py and tests/runs/test_manual.py follow these step by step."""
+FOLLOWED_ELSEWHERE = {"docs/tutorial.md", "docs/logs.md", "docs/http.md"}
+"""Tests in tests/trees, tests/runs and tests/door follow these step by step."""
 WORKED = [page for page in PAGES if page not in FOLLOWED_ELSEWHERE]
 
 
@@ -54,7 +54,7 @@ def blocks(page, *languages):
 
 def commands(page):
     """Yield the arguments of each `ontogeny` line in a block, and the status that it promises."""
-    for block in blocks(page, "", "sh", "console", "text", "powershell"):
+    for block in blocks(page, "", "sh", "bash", "console", "text", "powershell"):
         for line in block.text.replace("\\\n", " ").splitlines():
             if match := re.match(r"(?:\$ )?ontogeny (.*)", line):
                 words = shlex.split(re.split(r" [|>&]", match[1])[0], comments=True)
