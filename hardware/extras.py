@@ -25,14 +25,14 @@ def require(module: str, user: str, place: Place | None = None) -> None:
 def install_command(extra: str) -> str:
     """Return the command that adds an extra, from wherever this copy was installed (PEP 610)."""
     from importlib import metadata
-    from urllib.parse import urlsplit
+    from urllib.parse import quote, urlsplit
     from urllib.request import url2pathname
 
     records = (
         each.read_text("direct_url.json") for each in metadata.distributions(name="ontogeny")
     )
     origin = json.loads(next(filter(None, records), "{}"))
-    url = origin.get("url", "")
+    url = quote(origin.get("url", ""), safe="%/:@?=&+")  # pip records a git URL's spaces bare
     if vcs := origin.get("vcs_info"):
         return f'pip install "ontogeny[{extra}] @ {vcs["vcs"]}+{url}@{vcs["commit_id"]}"'
     if url.startswith("file:"):

@@ -80,8 +80,8 @@ def test_each_extra_is_known_by_its_module_and_documented():
         ({"url": "file:///a/o.whl", "archive_info": {}}, '"/a/o.whl[methods]"'),
         ({"url": "https://x.test/o.whl"}, '"ontogeny[methods] @ https://x.test/o.whl"'),
         (
-            {"url": "https://x.test/o", "vcs_info": {"vcs": "git", "commit_id": "c0ffee"}},
-            '"ontogeny[methods] @ git+https://x.test/o@c0ffee"',
+            {"url": "https://x.test/o é", "vcs_info": {"vcs": "git", "commit_id": "c0ffee"}},
+            '"ontogeny[methods] @ git+https://x.test/o%20%C3%A9@c0ffee"',
         ),
         (None, '".[methods]"'),
     ],
