@@ -1,6 +1,8 @@
 """The Python interface, and the peers and baselines that stand beside each feature."""
 
 import json
+import subprocess
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -39,10 +41,14 @@ def start_only():
 
 
 def _from_cold(code):
-    import subprocess
-    import sys
-
     return best(lambda: subprocess.run([sys.executable, "-c", code], check=True))
+
+
+def run_in_a_loop():
+    """One run is timed, and multiplied by as many as the sweep has."""
+    command = [Path(sys.executable).with_name("ontogeny"), "run", "tiny.yaml"]
+    one = best(lambda: subprocess.run(command, check=True, capture_output=True))
+    return {"seconds": one["seconds"] * 20 * SIZE}
 
 
 def _ticking(library):
