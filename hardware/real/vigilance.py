@@ -14,7 +14,8 @@ _STRAINING = 0.9
 """The share of its limit at which a servo is pushing against something."""
 _ASTRAY, _LAG_TICKS = 0.12, 9
 """A joint this far [rad] from all of its last few targets is not following them."""
-_JOLT_TICKS = 4
+_JOLT_TICKS, _ONE_TICK = 4, 0.6
+"""A jolt adds up over so many ticks. One wild reading counts for at most this share of it."""
 _STALL_S, _BLIND_MOVING_S, _BLIND_STILL_S = 0.25, 0.5, 2.0
 
 
@@ -27,7 +28,7 @@ class Vigilance:
         self._targets: deque[Array] = deque(maxlen=_LAG_TICKS)
         self._suspected = np.zeros_like(self._limbs)
         self._goals: deque[Array] = deque(maxlen=_LAG_TICKS + 1)
-        self._jolts = deque([np.zeros(len(self._names))], maxlen=_JOLT_TICKS)
+        self._jolts = deque[Array](maxlen=_JOLT_TICKS)
 
     def sent(self, targets: Array, goals: Array | None = None) -> None:
         """`goals` are as the servos got them. Without them, no jolt is felt for a few ticks."""
@@ -92,10 +93,9 @@ class Vigilance:
         if len(self._goals) == self._goals.maxlen:
             steps = np.diff(self._goals, axis=0)
             jolt = travel - np.clip(travel, steps.min(axis=0), steps.max(axis=0))
-        self._jolts.append(jolt)
+        most = _ONE_TICK * self._safety.jolt
+        self._jolts.append(np.clip(jolt, -most, most))
         pushed = np.abs(np.sum(self._jolts, axis=0))
-        # One wild reading is not enough.
-        lasting = self._limbs & (jolt * self._jolts[-2] > 0)
-        for joint in np.flatnonzero(lasting & (pushed > self._safety.jolt)):
+        for joint in np.flatnonzero(self._limbs & (pushed > self._safety.jolt)):
             what = f"met something, which moved it by {np.degrees(pushed[joint]):.1f} degrees"
             raise SafetyError("contact", f"{self._names[joint]} {what}")

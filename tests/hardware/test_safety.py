@@ -148,6 +148,19 @@ def test_a_late_tick_is_not_taken_for_contact(rig, robot):
     assert robot.observe().joints[0] > start + 1
 
 
+@pytest.mark.parametrize("error", [-0.025, 0.1])
+def test_one_wrong_angle_is_not_taken_for_contact(rig, robot, error):
+    read, wrong = rig.bus.read, [0.0] * 20 + [error] + [0.0] * 15
+
+    def misread(ids):
+        first, *others = read(ids)
+        return [replace(first, angle=first.angle + wrong.pop()), *others]
+
+    rig.bus.read = misread
+    swing(robot, 30)
+    assert error not in wrong
+
+
 def test_a_rehearsal_does_not_time_out_on_a_busy_machine(rig, monkeypatch):
     monkeypatch.setattr("serial.serialutil.Timeout.expired", lambda self: not self.is_infinite)
     assert len(rig.bus.read([1, 2, 3])) == 3
