@@ -42,6 +42,10 @@ def truth(value: Any) -> bool:
     return bool(value) and not (isinstance(value, str) and value.lower() in ("no", "off", "false"))
 
 
+def _untrue(value: Any) -> bool:
+    return not truth(value)
+
+
 def _on_numbers(apply: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     """Refuse `'ab' * 3` and `'%9d' % 1`, which are mistakes here, and can fill the memory."""
 
@@ -53,12 +57,12 @@ def _on_numbers(apply: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     return checked
 
 
-_OPERATORS = {
+_OPERATORS: dict[type, Callable[..., Any]] = {
     kind: apply
     for kind, apply in simpleeval.DEFAULT_OPERATORS.items()
     if kind not in (ast.LShift, ast.RShift, ast.BitAnd, ast.BitOr, ast.BitXor, ast.Invert)
 } | {ast.Pow: math.pow, ast.Mult: _on_numbers(operator.mul), ast.Mod: _on_numbers(operator.mod)}
-_OPERATORS[ast.Not] = lambda value: not truth(value)
+_OPERATORS[ast.Not] = _untrue
 _SYNTAX = (
     *_OPERATORS,
     *(ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.And, ast.Or, ast.Compare, ast.IfExp, ast.Call),

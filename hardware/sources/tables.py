@@ -89,12 +89,18 @@ def read_csv(
 def _keypoint_header(row: list[str], above: list[str]) -> list[str] | None:
     """A header is one row, or joints' names over a row of x and y, as DeepLabCut writes it."""
     if sum(cell.lower() == "x" for cell in row) >= 2:
-        names = itertools.accumulate([*above, *[""] * len(row)], lambda left, name: name or left)
+        padded = [*above, *[""] * len(row)]
+        names = itertools.accumulate(padded, _or_left)
         row = [
             f"{name}_{cell}" if re.fullmatch(_FIELD, cell.lower()) else cell or name
             for name, cell in zip(names, row, strict=False)
         ]
     return row if len(_joint_columns(row)) >= 2 else None
+
+
+def _or_left(left: str, name: str) -> str:
+    """A merged cell's text is saved in its first column only."""
+    return name or left
 
 
 def _joint_columns(header: list[str]) -> dict[str, dict[str, list[int]]]:

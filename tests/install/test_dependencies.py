@@ -25,8 +25,8 @@ PART_OF = {
     "starlette": "fastapi",
 }
 """Libraries that come, in the right version, with another."""
-NEEDED_BY_OTHERS = {"pycollada"}
-"""trimesh imports it to read .dae meshes, and does not require it."""
+LOADED_BY_NAME = {"pycollada", "distributed"}
+"""With no import statement of ours. trimesh needs the first for .dae meshes."""
 POSIX_ONLY = {"fcntl", "grp", "pty", "pwd", "resource", "termios", "tty"}
 
 
@@ -53,7 +53,7 @@ def test_the_libraries_declared_are_those_imported(imports):
     libraries = imports.keys() - sys.stdlib_module_names - {"ontogeny"}
     used = {canonicalize_name(providers[module][0]) for module in libraries}
     declared = names(PROJECT["dependencies"]).union(*map(names, OPTIONAL.values()))
-    assert {PART_OF.get(name, name) for name in used} | NEEDED_BY_OTHERS == declared
+    assert {PART_OF.get(name, name) for name in used} | LOADED_BY_NAME == declared
 
 
 def test_only_the_servo_emulator_imports_what_windows_lacks(imports):

@@ -48,6 +48,7 @@ ROWS = {
     "messages on": "agent.console.streams.MAX_MESSAGES_PER_S",
     "breakpoints": "agent.live.snapshot.MAX_BREAKPOINTS",
     "a tree that is sent": "agent.live.visits.MAX_SECONDS",
+    "a demonstration with": "agent.live.visits.MAX_UNTOUCHED_SECONDS",
     "nodes shown": "agent.live.portrait.MAX_NODES_SHOWN",
     "a brain": "agent.runs.state.MAX_BYTES",
     "camera frames": "agent.runs.frames.MAX_BYTES",
