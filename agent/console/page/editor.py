@@ -68,7 +68,7 @@ class Editor:
         with html.section().classes("card diagram").props('aria-label="Diagram"'):
             with html.div().classes("top"):
                 html.h2("Diagram")
-                html.span("as it last loaded; mend the errors to redraw it").classes("about")
+                html.span("as it was before the errors").classes("about")
                 ui.checkbox("Full size").props("dense")
             self._diagram = ui.html(sanitize=False).props("tabindex=0")
 

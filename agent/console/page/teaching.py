@@ -1,23 +1,25 @@
 """The Teach tab: showing a task by dragging, and what becomes of each demonstration."""
 
-from typing import Any
+from functools import lru_cache
 
 from ontogeny.agent.console.page.markup import render
 from ontogeny.agent.console.served import Served
 from ontogeny.agent.live import requests
 from ontogeny.agent.live.cards import OPEN
 from ontogeny.agent.live.snapshot import Snapshot
+from ontogeny.agent.teaching.demonstrations import Summary
 
 MOUSE = "the mouse"
 EDITOR = "the editor"
 MOST_LISTED = 30
-Demonstration = dict[str, Any]
+_POSES = 7
 
 
 class Teaching:
     def __init__(self, served: Served) -> None:
         self._remote, self._demonstrations = served.remote, served.demonstrations
         self._listed = MOST_LISTED
+        self._poses = lru_cache(maxsize=256)(self._read_poses)
 
     def panels(self, snapshot: Snapshot | None, live: bool) -> dict[str, str]:
         everything = self._demonstrations.all()[::-1]
@@ -35,6 +37,7 @@ class Teaching:
                 lessons=lessons[: self._listed],
                 more=len(lessons[self._listed :]),
                 live=live,
+                poses=self._poses,
             ),
             "sent": render("sent", sent=next((x for x in lessons if x["source"] == EDITOR), None)),
         }
@@ -51,6 +54,11 @@ class Teaching:
     def set_out(self, scene: str = "") -> None:
         self._remote.send(requests.SetOut(scene=scene or None, source=MOUSE))
 
+    def _read_poses(self, id_: int) -> list[list[float]]:
+        """Return a few of a gesture's poses, from its first to its last."""
+        rows = self._demonstrations.one(id_)["understood"].get("preview", [])
+        return rows and [rows[step * (len(rows) - 1) // (_POSES - 1)] for step in range(_POSES)]
 
-def _is_being_shown(one: Demonstration) -> bool:
+
+def _is_being_shown(one: Summary) -> bool:
     return one["kind"] == "watch" and one["state"] in OPEN and not one["keepable"]

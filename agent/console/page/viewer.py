@@ -38,7 +38,7 @@ class Viewer:
         self._eyes = Eyes()
         self._world: WorldView | None = None
         self._growth: Growth | None = None
-        self._tab, self._opened = "watch", set[str]()
+        self._tab, self._opened, self._covered = "watch", set[str](), False
         self._live, self._slow_at, self._trouble = False, 0.0, ""
         self.snapshot: Snapshot | None = None
         self._present: Sight | None = None
@@ -53,6 +53,10 @@ class Viewer:
         self._shown.pop("flags", None)  # the page waits for them to open its editor
         if tab in ("teach", "author"):
             self.playhead.to_present()
+
+    def cover_eyes(self, covered: bool) -> None:
+        """The webcam's picture takes their place, and needs the time that they would take."""
+        self._covered = covered
 
     def unfold(self, path: str) -> None:
         self._opened.add(path)
@@ -99,7 +103,8 @@ class Viewer:
             if not self._world or self._world.robot != sight.robot:
                 self._world = WorldView(sight.robot)
             parts["world"] = self._world.changes(sight.scenery)
-        pair = self._eyes.at(sight) if sight and self._tab in ("watch", "teach") else None
+        in_view = self._tab in ("watch", "teach") and not self._covered
+        pair = self._eyes.at(sight) if sight and in_view else None
         if pair and self._is_new("eyes", pair):
             parts["eyes"], panels["seen"] = pair.as_json(), render("seen", pair=pair)
 

@@ -66,7 +66,7 @@ class Visit:
         actions: list[Callable[..., Any]] = [
             *(remote.pause, remote.resume, remote.step, remote.set_pace),
             *(remote.pick, remote.move, remote.drop),
-            *(viewer.open_tab, viewer.unfold, viewer.toggle_breakpoint),
+            *(viewer.open_tab, viewer.cover_eyes, viewer.unfold, viewer.toggle_breakpoint),
             *(playhead.go_to, playhead.to_present, playhead.to_failure),
             *(playhead.choose_failures, playhead.replay),
             *(teaching.begin_showing, teaching.finish_showing, teaching.set_out),

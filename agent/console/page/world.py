@@ -20,10 +20,8 @@ class WorldView:
         self._geoms = np.zeros(0, int)
         world = self._puppet.world
         centres = world.data.geom_xpos[self._puppet.shown()]
-        area = world.body.play_area
-        self._robot_and_toys = np.vstack(
-            [centres[centres[:, 2] > 0], np.column_stack([area.x, area.y, [0, 0]])]
-        )
+        self._robot = centres[centres[:, 2] > 0]
+        """Its parts above the table, at rest."""
 
     def changes(self, scenery: Scenery) -> dict[str, Any]:
         """Return what the browser lacks: the `cast` of shapes, their `poses`, or neither."""
@@ -76,11 +74,16 @@ class WorldView:
         }
 
     def _focus(self) -> dict[str, Any]:
-        """Return the ball that the view should hold: with no table, a person is in it too."""
-        world, points = self._puppet.world, self._robot_and_toys
-        if not world.table:
+        """Return the ball that the picture should hold, and the side from which it shows best."""
+        world, area = self._puppet.world, self._puppet.world.body.play_area
+        if world.table:
+            view, margin, more = "table", 0.05, np.column_stack([area.x, area.y, [0, 0]])
+        elif world.figure_shown:
             centres = world.data.geom_xpos[self._puppet.shown()]
-            points = np.vstack([points, centres[centres[:, 2] > -0.2]])
+            view, margin, more = "between", 0.1, centres[centres[:, 2] > -0.2]
+        else:
+            view, margin, more = "facing", 0.25, self._robot
+        points = np.vstack([self._robot, more])
         low, high = points.min(axis=0), points.max(axis=0)
-        radius = np.linalg.norm(high - low) / 2 + (0.05 if world.table else 0.1)
-        return {"centre": ((low + high) / 2).tolist(), "radius": float(radius)}
+        radius = float(np.linalg.norm(high - low)) / 2 + margin
+        return {"centre": ((low + high) / 2).tolist(), "radius": radius, "view": view}

@@ -2,16 +2,15 @@
 
 export async function showEyes({ pictures, marks, fresh }) {
   const canvases = document.querySelectorAll(".eye canvas");
-  const bytes = pictures.map((text) => Uint8Array.from(atob(text), (c) => c.charCodeAt(0)));
-  const bitmaps = await Promise.all(bytes.map((jpeg) => createImageBitmap(new Blob([jpeg]))));
-  bitmaps.forEach((bitmap, eye) => {
+  const images = pictures.map((jpeg) => Object.assign(new Image(), { src: `data:image/jpeg;base64,${jpeg}` }));
+  await Promise.all(images.map((image) => new Promise((loaded) => (image.onload = loaded))));
+  images.forEach((image, eye) => {
     const canvas = canvases[eye], shown = canvas.clientWidth || 320;
-    const width = Math.round(shown * devicePixelRatio), height = Math.round((width * bitmap.height) / bitmap.width);
+    const width = Math.round(shown * devicePixelRatio), height = Math.round((width * image.height) / image.width);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const pen = canvas.getContext("2d", { alpha: false });
     pen.resetTransform();
-    pen.drawImage(bitmap, 0, 0, width, height);
-    bitmap.close();
+    pen.drawImage(image, 0, 0, width, height);
     pen.translate(width / 2, height / 2);
     pen.scale(devicePixelRatio, devicePixelRatio);
     Object.assign(pen, { font: "500 11px Roboto, sans-serif", textAlign: "center", textBaseline: "middle", lineJoin: "round" });

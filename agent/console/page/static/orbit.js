@@ -1,6 +1,9 @@
 // A viewpoint that circles the scene, turned by mouse, touch or keys. z is up.
 
-const VIEWS = { usual: [-0.62, 0.46], front: [0, 0.3], side: [-1.57, 0.2], top: [0, 1.45], standing: [-1.2, 0.2] };
+const VIEWS = {
+  front: [0, 0.3], side: [-1.57, 0.2], top: [0, 1.45],
+  table: [-0.62, 0.46], between: [-1.2, 0.2], facing: [-0.35, 0.12],
+}; // yaw and pitch
 const FOCAL = 2.1; // in heights of the picture
 const KEYS = { ArrowLeft: [-0.15, 0], ArrowRight: [0.15, 0], ArrowUp: [0, 0.1], ArrowDown: [0, -0.1] };
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
@@ -28,7 +31,7 @@ export class Orbit {
   }
 
   look(view) {
-    Object.assign(this, { zoom: 1, shift: [0, 0, 0], angles: view === "usual" ? null : VIEWS[view] });
+    Object.assign(this, { zoom: 1, shift: [0, 0, 0], angles: VIEWS[view] });
     this.changed();
   }
 
@@ -37,8 +40,8 @@ export class Orbit {
     this.changed();
   }
 
-  frame({ focus, table }, aspect) {
-    const [yaw, pitch] = (this.shown = this.angles ?? VIEWS[table ? "usual" : "standing"]);
+  frame({ focus }, aspect) {
+    const [yaw, pitch] = (this.shown = this.angles ?? VIEWS[focus.view]);
     const forward = [-Math.cos(yaw) * Math.cos(pitch), -Math.sin(yaw) * Math.cos(pitch), -Math.sin(pitch)];
     const right = [-Math.sin(yaw), Math.cos(yaw), 0];
     const down = [Math.cos(yaw) * Math.sin(pitch), Math.sin(yaw) * Math.sin(pitch), -Math.cos(pitch)];
@@ -64,7 +67,7 @@ export class Orbit {
   }
 
   #turn(yaw, pitch) {
-    const from = this.angles ?? this.shown ?? VIEWS.usual;
+    const from = this.angles ?? this.shown ?? VIEWS.table;
     this.angles = [from[0] + yaw, clamp(from[1] + pitch, 0.05, 1.55)];
     this.changed();
   }

@@ -17,10 +17,12 @@ export class Toys {
       this.toys = cast.toys.map((toy) => ({ ...toy, handle: old.get(toy.name) ?? this.#handle(toy.name) }));
       old.forEach((handle, name) => this.#named(name) || handle.remove());
     }
+    for (const toy of this.toys) toy.at = [...poses.subarray(12 * toy.part, 12 * toy.part + 3)];
+    if (document.body.dataset.tab !== "teach") return;
     for (const toy of this.toys) {
-      toy.at = [...poses.subarray(12 * toy.part, 12 * toy.part + 3)];
-      toy.handle.classList.toggle("flat", toy.flat);
-      if (document.body.dataset.draggable === "true") this.#put(toy.handle, toy.at, toy.flat ? 0.03 : toy.size);
+      const above = ({ at, size }) => at[2] > toy.at[2] + size / 2 && Math.hypot(at[0] - toy.at[0], at[1] - toy.at[1]) < toy.size / 2;
+      toy.handle.hidden = toy.flat || (!this.held && this.toys.some(above));
+      this.#put(toy.handle, toy.at, toy.size);
     }
   }
 

@@ -121,6 +121,7 @@ export class Webcam {
   }
 
   #become(state, words = "") {
+    if ((state === "off") !== (this.state === "off")) this.send("cover_eyes", state !== "off");
     document.body.dataset.camera = this.state = state;
     this.#say(words);
   }
