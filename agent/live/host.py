@@ -22,7 +22,6 @@ from ontogeny.agent.live.work import SafePoint, Work, load_sent
 from ontogeny.agent.runs.replay import Rerun
 from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.loader import load_tree
-from ontogeny.behaviours.engine.node import Crash
 from ontogeny.hardware.documents import BadInput, suggest
 from ontogeny.skills.people.pose import ArmPose, unit
 
@@ -102,7 +101,7 @@ class Host:
         """Live one tick of the work. A swapped tree that crashes is dropped, and `calls_away`."""
         try:
             return self.live(tree, self._confined)
-        except Crash as crash:
+        except Exception as crash:
             if not self._swap:
                 raise
             self.agenda.tell(self._swap.id, "failed", f"{crash}; the tree before it is back")
@@ -170,7 +169,6 @@ class Host:
         self._take_stock()
         log.begin_trial(IDLE)
         try:
-            self.agent.context.measures.clear()
             tree = self.take_up(IDLE)
             self._visits.settle(toys=True)
             while True:
@@ -226,7 +224,7 @@ class Host:
 
     def _about(self) -> dict[str, Any]:
         current, work = self.agenda.current, self.work
-        swap = self.agenda.swaps.get(work.name) or [None]
+        edits = [getattr(swap.request, "text", "") for swap in self.agenda.swaps.get(work.name, ())]
         return {
             "activity": "demonstration" if current else work.activity,
             "stage": "demonstration" if current else work.name,
@@ -236,5 +234,5 @@ class Host:
             "draggable": self._visits.draggable(at_school=work.activity == "school"),
             "work": work.name,
             "work_file": str(work.file.absolute()),
-            "work_text": getattr(swap[-1] and swap[-1].request, "text", None) or work.text,
+            "work_text": edits[-1] if edits else work.text,
         }

@@ -54,8 +54,10 @@ class Pastime:
         log.end_trial(None, {}, None, "broken off")
         while host.serve():
             pass
-        if being and self._scene and being.caregiver.scene.toys != self._scene.toys:
-            being.set_scene(self._scene)
+        if being and (own := self._scene):
+            caregiver = being.caregiver
+            if caregiver.scene.toys != own.toys or caregiver.world.pieces.keys() != own.toys.keys():
+                being.set_scene(own)
         self._player.tree = host.take_up("play", self._player.fresh_tree)
         host.agent.context.measures.clear()
         log.begin_trial("play")

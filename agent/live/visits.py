@@ -95,9 +95,10 @@ class Visits:
         log.begin_trial(STAGE)
         try:
             self._prompt = "Making way for the demonstration."
-            self.settle(toys=False)
+            stuck = self.settle(toys=False)
             context.measures.clear()
-            stand, why = self._attempt(item) if item.id in agenda.items else ("discarded", "")
+            ending: Ending = "failed", f"the robot could not put down the {stuck} toy"
+            stand, why = self._attempt(item) if item.id in agenda.items and not stuck else ending
             measures = dict(context.measures)
             self._prompt = ""
             self.settle(toys=False)
@@ -112,17 +113,24 @@ class Visits:
             agenda.tell(item.id, stand, why, **{"swapped": True} if swapped else {})
         agenda.review(self.locks())
 
-    def settle(self, toys: bool) -> None:
-        """Put down what is held, rest, and have the table back, with `toys` on it if asked."""
+    def settle(self, toys: bool) -> str | None:
+        """Put down what is held, rest, and have the table back, with `toys` on it if asked.
+
+        Return the toy that is still in the hand, if one is.
+        """
+        self._context.measures.clear()
         if not (being := self._being):
-            return
+            return None
         self._table.withdraw(keep_drags=self._awaits_drags())
         inputs = {"holding": being.mind.situation.held is not None}
         tree = load_tree("live/make_way", self._context, self._host.registry, inputs)
         while self._host.live(tree) == Status.RUNNING:
             pass
         self._table.withdraw(keep_drags=self._awaits_drags())
+        held = being.mind.situation.held
         self._table.restore(toys)
+        being.mind.situation.held = held
+        return held.colour if held else None
 
     def draggable(self, at_school: bool) -> bool:
         current = self._host.agenda.current
@@ -161,6 +169,8 @@ class Visits:
             return self._mirror(item) if item.mirrors else self._gesture(item)
         except (BadInput, Crash) as error:
             return "failed", str(error)
+        except Exception as error:  # the log has its traceback; a log that is broken raises again
+            return "failed", f"{type(error).__name__}: {error}"
 
     def _follow(
         self,

@@ -58,9 +58,10 @@ def test_a_held_toy_is_put_down_first_and_the_work_is_then_done(
 
 def test_a_gesture_done_by_name_at_the_table_strikes_no_toy(cli, write):
     turns = np.linspace(-0.5, 0.7, 30)
-    low = unit(np.column_stack([np.cos(turns), np.sin(turns), np.full(30, -0.9)]))
-    Library().save("wipe", Gesture(np.linspace(0, 2, 30), np.stack([low, low], axis=1)), "")
-    towers = CUBES + "  yellow: {shape: cube, on: green}\n  pink: {shape: cube, on: red}\n"
+    low = unit(np.column_stack([np.cos(turns), np.sin(turns), np.full(30, -0.5)]))
+    upper = np.tile(unit([-0.3, -0.2, -1]), (30, 1))
+    Library().save("wipe", Gesture(np.linspace(0, 2, 30), np.stack([upper, low], axis=1)), "")
+    towers = "toys: {red: {shape: cube, at: [0.355, -0.265]}, blue: {shape: cube, on: red}}"
     tree, scene = write("wipe.yaml", "root: {perform: {gesture: wipe}}"), write("s.yaml", towers)
     played = cli("play", tree, "--brain", "graduate", "--scene", scene, "--json").json
     assert played["status"] == "success"
@@ -174,6 +175,25 @@ def test_a_toy_can_be_dragged_during_a_play_but_never_out_of_reach(staged, write
     tree, scene = write("wait.yaml", "root: idle"), write("cubes.yaml", CUBES)
     outcome, _ = staged(tree, each, scene=scene, ticks=90, **GRADUATE)
     assert np.allclose(outcome.objects["red"], [0.3, -0.27, 0.02], atol=0.002)
+    replays()
+
+
+@pytest.mark.slow
+def test_a_robot_that_is_woken_between_demonstrations_still_replays(visit, sweep_down, replays):
+    def first(person):
+        odd = RunTree(text="root: {ask: {what: point_at, details: {seconds: long}}}")
+        assert "ValueError" in person.ended(person.send(odd)).why
+        person.ended(person.send(RunTree(text="root: {servo_grasp: {target: red}}")))
+        person.pause()
+        person.sees(lambda now: now.paused)
+        person.show_gesture(sweep_down)
+
+    def second(person):
+        person.ended(person.send(RunTree(text="root: {reach: {target: red}}")))
+
+    visit(first, *AWAKE, "--scene", "dim")
+    result = visit(second, "run", "--resume", "--awake")
+    assert result.json["demonstrations"] == {"failed": 1, "done": 3}
     replays()
 
 
