@@ -13,7 +13,10 @@ from ontogeny.agent.curriculum.school import School
 from ontogeny.agent.evaluation import objects
 from ontogeny.agent.runs.brains import find_brain
 from ontogeny.agent.runs.state import encode
+from ontogeny.agent.runtime.being import Being
+from ontogeny.agent.runtime.settings import Settings
 from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.hardware.documents import override
 from ontogeny.hardware.documents.files import shipped_folder
 
 BRIEF = """
@@ -122,3 +125,12 @@ def test_a_users_body_travels_with_its_includes_and_meshes(project, cli, monkeyp
     (run,) = cli("sweep", "s.yaml", "--jobs", 1, "--json").json["runs"]
     assert run["status"] == "done"
     assert 'name="ornament"' in find_brain(Path(run["run"])).state["body"]["rig"]
+
+
+def test_a_frozen_grasp_leaves_the_other_skills_learning_outside_its_own_trials():
+    settings = override(Settings(), {"learning.frozen": "grasp"})
+    mind = Being.raised(find_brain("graduate").state, 0, settings).mind
+    mind.practise("task")
+    assert (mind.learning.arm, mind.learns("task"), mind.learns("grasp")) == (True, True, False)
+    mind.practise("grasp")
+    assert (mind.learning.arm, mind.learning.head, mind.learns("task")) == (False, False, False)
