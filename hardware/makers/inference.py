@@ -27,6 +27,9 @@ def find_limbs(model: mujoco.MjModel) -> list[list[str]]:
         for name, link in Skeleton.of_model(model, movable_joints(model)).links.items()
     }
     children = {name: [c for c in parents if parents[c] == name] for name in (None, *parents)}
+    depths: dict[str, int] = {}
+    for name in reversed(parents):
+        depths[name] = 1 + max((depths[child] for child in children[name]), default=0)
     limbs = []
     chains = [[name] for name in children[None]]
     while chains:
@@ -34,6 +37,9 @@ def find_limbs(model: mujoco.MjModel) -> list[list[str]]:
         onward = children[chain[-1]]
         if len(onward) == 1 or len(chain) < FEWEST:
             chains[:0] = [[*chain, name] for name in onward]
+        elif any(depths[name] > FEWEST for name in onward):
+            # No finger has so many joints: this is a trunk, and arms start from it.
+            chains[:0] = [[name] for name in onward]
         elif len(arm := chain if onward else chain[:-1]) >= FEWEST:
             limbs.append(arm[-MOST:])
     if not limbs:

@@ -1,3 +1,4 @@
+import itertools
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from ontogeny.agent.runtime.settings import Settings
 from ontogeny.hardware.bodies.body import load_body
 from ontogeny.hardware.documents import override
 from ontogeny.hardware.makers.drafting import draft
+from ontogeny.hardware.makers.inference import find_limbs
 from ontogeny.hardware.makers.reading import read_model
 from ontogeny.hardware.sim.individual import grow, rigged
 
@@ -104,6 +106,18 @@ def test_a_crank_gazebo_tags_and_fingers_with_only_looks_change_nothing(here, fo
     (here / "arm.urdf").write_text(text)
     drafted = draft(here / "arm.urdf").body
     assert (drafted.adapt, drafted.joints) == (four.adapt, four.joints)
+
+
+def test_an_arm_is_found_on_a_trunk_that_has_joints_and_a_head(here):
+    chain = ["ground", "t1", "t2", "t3", "foot"]
+    parts = "".join(
+        f'<link name="{parent if child != "head" else child}"/>'
+        f'<joint name="to_{child}" type="continuous">'
+        f'<parent link="{parent}"/><child link="{child}"/></joint>'
+        for parent, child in [*itertools.pairwise(chain), ("foot", "head")]
+    )
+    (here / "arm.urdf").write_text(FOUR.read_text().replace("</robot>", parts + "</robot>"))
+    assert find_limbs(read_model(here / "arm.urdf")) == [["a", "b", "c", "d"]]
 
 
 def test_a_urdfs_speeds_are_kept_but_for_placeholders(here):
