@@ -4,6 +4,7 @@ import pytest
 
 from ontogeny.agent.experiments.reproduce.catalogue import FIGURES
 from ontogeny.agent.experiments.reproduce.figures import findings as f
+from ontogeny.agent.experiments.reproduce.figures.measured import Measured
 from ontogeny.agent.experiments.reproduce.report import Comparison
 from ontogeny.agent.experiments.results import Results, RunResult
 
@@ -79,3 +80,21 @@ def test_runs_that_all_failed_decide_nothing_and_are_named(tmp_path):
     assert json.loads(json.dumps(comparison.as_json())) == comparison.as_json()
     comparison.write()
     assert "&lt;b&gt;it fell" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_lost_trial_is_counted_but_gives_no_time(tmp_path):
+    trials = [(1, 10), (0, 100), (1, 20)]
+    cells = [
+        ("p", "g", trial, None, None, measure, value, "")
+        for trial, values in enumerate(trials)
+        for measure, value in zip(("kept", "time"), values, strict=True)
+    ]
+    got = Measured(results(tmp_path, [RunResult("fig4", 7, cells=cells)]), "fig4", "p")
+    assert got.seeds("g", "time", given="kept") == {7: 15} and got.share("g", "kept") == f.Share(
+        2, 3
+    )
+
+
+def test_the_text_fits_a_windows_pipe(tmp_path):
+    text = Comparison(results(tmp_path, [RunResult(name, 0) for name in FIGURES])).as_text()
+    assert text.encode("cp1252").decode("cp1252") == text

@@ -1,5 +1,7 @@
 """Roadmap paper, Fig. 5."""
 
+import math
+
 from matplotlib.figure import Figure
 
 from ontogeny.agent.experiments.reproduce.figures import findings as f
@@ -30,17 +32,18 @@ iterations. The default is the learned chain's Jacobian, in sequence.
 def _findings(results: Results) -> list[f.Finding]:
     got = m.Measured(results, "fig5", "conditioning")
     worst, converges = got.mean("chain", _WORST), got.share("chain", "converged")
-    what = "Worst condition number, log₁₀"
+    what = "Worst condition number, log10"
     return [
         f.Finding(f"{what}: four tasks in sequence", got.mean("sequence", _WORST), worst),
         f.Finding(f"{what}: all four at once", got.mean("at_once", _WORST), worst),
         f.Finding(f"{what}: classical servo", got.mean("classical", _WORST), worst),
         f.exceeds(
-            "The same: classical less sequence",
+            "The same: classical less sequence (0.3, or twice, agrees)",
             "classical is much worse",
             _PLACE,
             got.seeds("classical", _WORST),
             got.seeds("sequence", _WORST),
+            by=math.log10(2),
         ),
         f.control("sequence, with an update rate of 1", got.mean("sequence_hasty", _WORST)),
         f.control("classical, with an update rate of 1", got.mean("classical_hasty", _WORST)),

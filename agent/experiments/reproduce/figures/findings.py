@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
+
 from ontogeny.agent.experiments.statistics import Estimate, estimate, paired
 
 ABOUT = 1.5
@@ -47,7 +49,8 @@ def written(value: Value) -> str:
 
 def figures(number: float) -> str:
     """Write two significant figures, or a large number whole."""
-    return f"{number:,.0f}" if abs(number) >= 99.5 else f"{float(f'{number:.2g}'):g}"
+    digits = 2 if abs(number) < 100 else len(f"{abs(number):.0f}")
+    return np.format_float_positional(number, digits, fractional=False, trim="-")
 
 
 def summary(seeds: Seeds) -> Estimate | None:
@@ -80,14 +83,16 @@ def number(
     return Finding(what, ours, default, published, place, *within(ours, *bounds))
 
 
-def exceeds(what: str, published: str, place: str, larger: Seeds, smaller: Seeds) -> Finding:
+def exceeds(
+    what: str, published: str, place: str, larger: Seeds, smaller: Seeds, by: float = 0
+) -> Finding:
     """Judge the claim that one thing exceeds another, by their difference on each robot."""
     gap = paired(larger, smaller)
     ours = Estimate(gap.value, gap.low, gap.high, gap.n) if gap.n else None
-    verdict, because = within(ours, 1e-12, float("inf"))
+    verdict, because = within(ours, by + 1e-12, float("inf"))
     if gap.low is not None:
-        reasons = {"disagrees": "it does not exceed 0", "undecided": "the interval includes 0"}
-        because = reasons.get(verdict, "")
+        reasons = {"disagrees": "it does not exceed", "undecided": "the interval includes"}
+        because = f"{reasons[verdict]} {figures(by)}" if verdict in reasons else ""
     return Finding(what, ours, None, published, place, verdict, because)
 
 

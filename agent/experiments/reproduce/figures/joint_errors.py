@@ -28,11 +28,11 @@ def _findings(results: Results) -> list[f.Finding]:
     got, rows = m.Measured(results, "table1", "joint_errors"), []
     for joint, published in TABLE_1.items():
         own, tilted, robot, chain = (got.mean(group, f"joint_{joint}_deg2") for group in _MAPS)
-        what = f"θ{joint}, mean squared error, deg²"
+        what = f"Joint {joint}, mean squared error, deg²"
         rows += [
             f.number(what, f"{published:g}", "3.3, Table 1", f.about(published), own, None),
             f.control("with tilts from 15° to 60°", tilted),
-            f.Finding(f"θ{joint} on our robot, deg²", robot, chain, published=""),
+            f.Finding(f"Joint {joint} on our robot, deg²", robot, chain, published=""),
         ]
     return rows
 
@@ -43,10 +43,9 @@ def _draw(results: Results, figure: Figure) -> None:
     for axes, (joint, published) in zip(panels, TABLE_1.items(), strict=True):
         got.dots(axes, f"joint_{joint}_deg2", _MAPS)
         m.mark_published(axes, published)
-        axes.set(title=f"θ{joint}", yscale="log")
+        axes.set(title=f"Joint {joint}", yscale="log")
         axes.tick_params(axis="x", rotation=40, labelrotation_mode="xtick")
     panels[0].set_ylabel("mean squared error (deg²)")
-    panels[-1].legend(loc="lower right")
 
 
 FIGURE = m.Reproduction(

@@ -1,6 +1,7 @@
 """One protocol's results, as a figure wants them."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 
 from ontogeny.agent.experiments.plots import draw_band
 from ontogeny.agent.experiments.reproduce.figures.findings import Finding, Seeds, Share, summary
-from ontogeny.agent.experiments.results import Results
+from ontogeny.agent.experiments.results import Datum, Results
 from ontogeny.agent.experiments.statistics import Estimate, band
 
 PAPERS, DEFAULT, CONTROL, PUBLISHED = "#e07b1a", "#2563c9", "#98a2b3", "#14805a"
@@ -24,21 +25,26 @@ class Measured:
     condition: str
     protocol: str
 
-    def seeds(self, groups: str | Sequence[str], measure: str) -> Seeds:
-        """Return each robot's mean over its trials, and over the groups if there are several."""
-        names = [groups] if isinstance(groups, str) else groups
-        each = [self.results.per_seed(self.condition, self.protocol, measure, n) for n in names]
-        shared = [seed for seed in each[0] if all(seed in seeds for seeds in each)]
-        return {seed: float(np.mean([seeds[seed] for seeds in each])) for seed in shared}
+    def seeds(self, groups: str | Sequence[str], measure: str, given: str = "") -> Seeds:
+        """Return each robot's mean over its trials in all the groups, or those where `given`."""
+        kept = {_trial(each) for each in self._data(groups, given) if each.value}
+        trials = defaultdict(list)
+        for each in self._data(groups, measure):
+            if each.value is not None and (not given or _trial(each) in kept):
+                trials[each.seed].append(each.value)
+        return {seed: float(np.mean(values)) for seed, values in trials.items()}
 
-    def mean(self, groups: str | Sequence[str], measure: str) -> Estimate | None:
-        return summary(self.seeds(groups, measure))
+    def mean(self, groups: str | Sequence[str], measure: str, given: str = "") -> Estimate | None:
+        return summary(self.seeds(groups, measure, given))
 
     def values(self, groups: str | Sequence[str], measure: str) -> list[float]:
         """Return the measure of every trial of every robot."""
-        names, series = [groups] if isinstance(groups, str) else groups, self.results.series
-        data = [series.get((self.protocol, n, measure), {}).get(self.condition, []) for n in names]
-        return [each.value for rows in data for each in rows if each.value is not None]
+        return [each.value for each in self._data(groups, measure) if each.value is not None]
+
+    def _data(self, groups: str | Sequence[str], measure: str) -> Iterator[Datum]:
+        for group in [groups] if isinstance(groups, str) else groups:
+            series = self.results.series.get((self.protocol, group, measure), {})
+            yield from series.get(self.condition, [])
 
     def share(self, groups: str | Sequence[str], measure: str) -> Share:
         values = self.values(groups, measure)
@@ -71,9 +77,23 @@ class Measured:
         axes.set_xlim(-0.6, len(groups) - 0.4)
 
 
+def _trial(datum: Datum) -> tuple[object, ...]:
+    return datum.seed, datum.group, datum.trial
+
+
 def mark_published(axes: Axes, low: float, high: float | None = None) -> None:
     if high is None:
-        axes.axhline(low, color=PUBLISHED, linestyle="--", linewidth=1.2, label="published")
+        axes.axhline(low, color=PUBLISHED, linestyle="--", linewidth=1.2)
+        axes.annotate(
+            "published",
+            (1, low),
+            (-2, -10),
+            ("axes fraction", "data"),
+            "offset points",
+            ha="right",
+            color=PUBLISHED,
+            size=8,
+        )
     else:
         axes.axhspan(low, high, color=PUBLISHED, alpha=0.13, linewidth=0, label="published")
 

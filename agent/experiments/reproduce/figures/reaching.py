@@ -67,7 +67,6 @@ def _draw(results: Results, figure: Figure) -> None:
     reach.dots(left, "error_mm", MAPS)
     m.mark_published(left, ERROR_MM)
     left.set(title="Open-loop error, for each robot", ylabel="mm", ylim=0)
-    left.legend(loc="center right")
     servo.curve(right, "paced_chain", "gap_mm", "chain at the same pace", m.CONTROL)
     servo.curve(right, "broyden", "gap_mm", "Broyden", m.PAPERS)
     servo.curve(right, "chain", "gap_mm", "default", m.DEFAULT)

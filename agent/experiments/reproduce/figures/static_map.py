@@ -62,7 +62,6 @@ def _draw(results: Results, figure: Figure) -> None:
     got.dots(right, "error_rad", MAPS)
     m.mark_published(right, ERROR)
     right.set(title="Final error, for each robot", ylabel="rad", ylim=0)
-    right.legend()
 
 
 FIGURE = m.Reproduction(
