@@ -59,8 +59,9 @@ class Visits:
     def locks(self) -> dict[str, str]:
         """Say why the demonstrations of each stage have to wait."""
         locks, being = dict(self._context.locked), self._being
-        if being and being.cannot("gesture") and "reach" not in locks:
-            locks.pop("gesture", None)  # it could not look at a person, but now it need not
+        if being and being.cannot("gesture"):  # it could not look at a person, but now it need not
+            locks.pop("gesture", None)
+            locks |= {"gesture": locks["reach"]} if "reach" in locks else {}
         if being and not (being.mind.brain.model and being.mind.brain.model.hand):
             for stage in ("gesture", "task"):
                 locks.setdefault(stage, "the robot has not yet learned how its arm moves")

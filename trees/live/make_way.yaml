@@ -2,7 +2,8 @@ description: Put down what is in the hand, and rest the arm. This comes before a
 inputs: {holding: false}
 root:
   sequence:
-    - if:
-        condition: $holding
-        then: {force_success: {child: place}}
+    - switch:
+        value: $holding
+        cases: {true: {force_success: {child: place}}}
+        default: succeed
     - rest

@@ -2,5 +2,5 @@ description: Move as a streamed arm does, above the table and its toys if they a
 inputs: {metric: arm, table: false}
 root:
   sequence:
-    - if: {condition: $table, then: scan}
+    - switch: {value: $table, cases: {true: scan}, default: succeed}
     - mimic: {metric: $metric, look_up: true}
