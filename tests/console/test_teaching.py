@@ -199,3 +199,7 @@ def test_a_file_dropped_on_a_newborn_waits_and_says_why(console, shared_data):
     page.dispatch_event("#world", "drop", {"dataTransfer": files})
     expect(page.locator(".lesson")).to_have_attribute("data-state", "waiting")
     expect(page.locator(".lesson .because")).to_contain_text("gesture")
+
+    page.press_button("Rename")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    stop(page)  # which no dialog may cover

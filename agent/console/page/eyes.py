@@ -18,6 +18,8 @@ SHARE = 0.15
 """Of one core, at most, goes on redrawing."""
 _REMEMBERED_TICKS = 30
 """For this long after a look, what it found is still marked."""
+_FRESH_TICKS = 2
+_ON_THE_HAND = " marker"
 _GLANCE_S = 0.12
 """After the robot's own pictures, how long to wait for more of them before redrawing."""
 Marks = dict[str, list[float]]
@@ -40,12 +42,12 @@ class Pair:
         """The markers on the robot's hand go unnamed, to leave room for the toys' names."""
         marks = [
             [
-                {"name": "" if name.endswith(" marker") else name, "at": at}
+                {"name": "" if name.endswith(_ON_THE_HAND) else name, "at": at}
                 for name, at in eye.items()
             ]
             for eye in self.marks
         ]
-        return {"pictures": self.pictures, "marks": marks, "fresh": (self.age or 0) <= 2}
+        return {"pictures": self.pictures, "marks": marks, "fresh": (self.age or 0) <= _FRESH_TICKS}
 
 
 class Eyes:
@@ -91,8 +93,13 @@ class Eyes:
 
 
 def _marks(sight: Sight) -> list[Marks]:
+    """Toys lie still for a while, but the hand soon moves on."""
     recent = sight.age is not None and sight.age <= _REMEMBERED_TICKS
-    found = sight.moment["detections"] if recent else {}
+    found = {
+        name: places
+        for name, places in (sight.moment["detections"] if recent else {}).items()
+        if (sight.age or 0) <= _FRESH_TICKS or not name.endswith(_ON_THE_HAND)
+    }
     return [
         {name: [at[eye][0] / WIDTH, at[eye][1] / WIDTH] for name, at in found.items() if at[eye]}
         for eye in (0, 1)

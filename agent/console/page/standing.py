@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ontogeny.agent.live.remote import Remote
 from ontogeny.agent.live.snapshot import Snapshot
+from ontogeny.agent.runs.brains import STARTING_BRAIN
 from ontogeny.hardware.documents import quoted
 
 
@@ -35,10 +36,11 @@ def of_live(snapshot: Snapshot | None) -> Standing:
 def of_ended(remote: Remote, ending: str | None) -> Standing:
     """`ending` is the log's word on its last session."""
     command = f"ontogeny run --resume --out {quoted(remote.run)} --console"
-    command *= remote.manifest.body is not None
-    if ending in ("finished", "stopped"):
-        detail = "It ran to its end." if ending == "finished" else "It was stopped."
-        return Standing("ended", ending.capitalize(), detail, command)
+    command *= remote.manifest.kind == "run" or (remote.run / STARTING_BRAIN).exists()
+    if ending == "finished":
+        return Standing("ended", "Ended", "", command)
+    if ending == "stopped":
+        return Standing("ended", "Stopped", "It was stopped.", command)
     if ending:
         return Standing("ended", "Crashed", f"It {ending.removesuffix('.')}.", command)
     return Standing("ended", "Cut off", "Its process was killed, or lost power.", command)
