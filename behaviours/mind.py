@@ -26,6 +26,7 @@ from ontogeny.skills.tasks.events import Demonstration
 from ontogeny.skills.vision.blobs import Blob, Palette
 from ontogeny.skills.vision.finder import Finder
 from ontogeny.skills.vision.radiometric import Look, expected_looks, name_patches
+from ontogeny.skills.vision.rims import by_rim
 from ontogeny.skills.vision.stickers import as_balls
 
 _REMEMBERED = 60
@@ -82,6 +83,7 @@ class Mind:
         in_order = sorted(spec.markers, key=lambda marker: marker.part)
         self._colours = {f"{marker.colour} marker": marker.colour for marker in in_order}
         self._stickers = {f"{marker.colour} marker" for marker in in_order if marker.flat}
+        self._balls = [name for name in self._colours if name not in self._stickers]
         self.markers = list(self._colours)
         """The markers' names in a glimpse: finger, finger, wrist."""
         self.thinker: Executor | None = None
@@ -167,7 +169,8 @@ class Mind:
             camera = model.cameras(posture)[eye]
             objects, image = finder.find(image, {n: camera.project(at) for n, at in places.items()})
         named = name_patches(self._palette.find(image), self._colours, markers)
-        return as_balls(named, self._stickers) | objects
+        balls = {name: by_rim(named[name]) for name in self._balls if name in named}
+        return as_balls(named, self._stickers) | balls | objects
 
     @property
     def looked(self) -> bool:

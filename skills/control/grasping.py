@@ -9,7 +9,7 @@ from ontogeny.skills.arrays import UP, Array, length, rotations
 from ontogeny.skills.control.clearance import Clearance
 from ontogeny.skills.control.inverse import facing_jaw, hand_posture
 from ontogeny.skills.maps.first_guess import Anatomy
-from ontogeny.skills.maps.learning import WHOLE, finger_shade
+from ontogeny.skills.maps.learning import WHOLE
 from ontogeny.skills.maps.model import BodyModel
 from ontogeny.skills.maps.near_space import Glimpse, Thing
 
@@ -119,10 +119,6 @@ def marker_errors(
         sizes = np.array([c.radius(point, area) for c, area in zip(cameras, areas, strict=True)])
         if sizes.min() ** 2 < share * model.known_hand.radii[index] ** 2:
             continue
-        if index < 2:
-            own, other = predicted[index], predicted[1 - index]
-            inwards = np.array([camera.project(other) - camera.project(own) for camera in cameras])
-            point = model.triangulate(glimpse.posture, pixels + finger_shade(sizes, areas, inwards))
         errors[index] = point - predicted[index]
     return errors
 

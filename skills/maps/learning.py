@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from ontogeny.skills.arrays import Array, normalised, nudges, turn
+from ontogeny.skills.arrays import Array, nudges, turn
 from ontogeny.skills.maps.adjustment import adjust, choose_give
 from ontogeny.skills.maps.base_frame import upright
 from ontogeny.skills.maps.estimate import Estimate, by_era
@@ -169,19 +169,7 @@ def unhidden(
         radii[thing] = np.median(own[own**2 >= WHOLE * np.nanquantile(own, 0.8) ** 2])
     whole = sizes**2 >= share * radii[sightings.thing, None] ** 2
 
-    pixels, fingers = sightings.pixels.copy(), (sightings.thing < 2) & sightings.in_stereo
-    if estimate.model.hand:
-        own = sightings[fingers]
-        inwards = estimate.errors(replace(own, thing=1 - own.thing)) - estimate.errors(own)
-        pixels[fingers] += finger_shade(sizes[fingers], own.areas, inwards)
+    # Off the optical axis a ball is seen as an ellipse, whose centre lies a little farther out.
+    focals = np.array([eye.camera.focal for eye in estimate.model.eyes])
+    pixels = sightings.pixels / (1 + sightings.areas / (np.pi * focals**2))[..., None]
     return replace(sightings, pixels=pixels, areas=np.where(whole, sightings.areas, np.nan)), radii
-
-
-def finger_shade(sizes: Array, areas: Array, inwards: Array) -> Array:
-    """Return (..., eye, 2): how far [px] a finger's marker really is from its blob's centre.
-
-    A finger hides a sliver of its own marker, on the side `inwards` and more from one eye than the
-    other. Left alone, that makes the hand seem 3 mm nearer than it is.
-    """
-    missing = 1 - (sizes / sizes.max(axis=-1, keepdims=True)) ** 2
-    return (np.minimum(missing, 0.2) * np.sqrt(areas / np.pi))[..., None] * normalised(inwards)

@@ -8,6 +8,7 @@ from ontogeny.skills.arrays import UP, Array, length
 from ontogeny.skills.maps.model import BodyModel
 from ontogeny.skills.maps.near_space import Glimpse
 from ontogeny.skills.people.pose import ArmPose, arm_pose, torso_frame
+from ontogeny.skills.vision.rims import ball_middle
 
 _SHOULDER_GAIN = 0.2
 _LIMB = (0.12, 0.5)
@@ -43,12 +44,3 @@ def worn_ball(model: BodyModel, glimpse: Glimpse, colour: str) -> Array | None:
     if pair is None:
         return None
     return model.triangulate(glimpse.posture, np.array([ball_middle(b.outline) for b in pair]))
-
-
-def ball_middle(outline: Array) -> Array:
-    """Return the centre of a ball from its outline, which a limb in front of it does not shift.
-
-    The corners of the convex hull lie on the ball's rim, so a circle is fitted through them.
-    """
-    design = np.column_stack([2 * outline, np.ones(len(outline))])
-    return np.linalg.lstsq(design, (outline**2).sum(axis=1), rcond=None)[0][:2]

@@ -19,7 +19,8 @@ from ontogeny.skills.arrays import UP, Array, length, rotations
 from ontogeny.skills.control.mimic import ArmMap, Follower
 from ontogeny.skills.methods.viewpoints import transformed
 from ontogeny.skills.people.metrics import errors
-from ontogeny.skills.vision.worn import WornArm, ball_middle
+from ontogeny.skills.vision.rims import ball_middle
+from ontogeny.skills.vision.worn import WornArm
 
 MAPS = {"3d": "full_arm", "2d": "free_elbow", "chain": "chain"}
 """Each group's map. The first two see with the left eye alone, and `chain` with both."""
