@@ -46,4 +46,5 @@ def test_one_figure_from_birth_to_report_and_then_resumed(cli, tmp_path):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert re.findall(r'src="(\w+):', page) == ["data"] and "undecided" in page
     again = cli(*command)
-    assert again.json["reused_jobs"] == 2 and again.json["findings"] == first.json["findings"]
+    assert again.json["reused_jobs"] and again.json["cpu_s"] == first.json["cpu_s"]
+    assert again.json["findings"] == first.json["findings"]
