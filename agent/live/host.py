@@ -193,18 +193,19 @@ class Host:
         if self.agent.being:
             self.agent.being.halt()  # checking takes a moment, in which a physical arm holds
         shown = issubclass(requests.KINDS[entry.kind], requests.Demonstration)
+        work = self.outside.work_of(entry.id, self.work.name)
         try:
             request = requests.parse(entry.kind, entry.details)
             if isinstance(request, requests.Demonstration):
                 item = self.agenda.item(entry.id, request)
-                item.work = getattr(item.request, "work", None) or self.work.name
+                item.work = getattr(item.request, "work", None) or work
                 self._visits.vet(item, entry)
                 self.agenda.admit(item, self._visits.locks())
             else:
                 self.agenda.obey(request)
         except BadInput as error:
             if shown:
-                self.agenda.tell(entry.id, "failed", str(error))
+                self.agenda.tell(entry.id, "failed", str(error), work=work)
             else:
                 self.run.log.event("refused", id=entry.id, why=str(error))
 

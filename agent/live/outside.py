@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
+from ontogeny.agent.live.cards import EVENT
 from ontogeny.agent.live.listener import Listener
 from ontogeny.agent.live.pacer import Pacer
 
@@ -55,6 +56,10 @@ class People:
         """Say whether the robot should now idle, given whether its work is `over`."""
         return over and self.awake
 
+    def work_of(self, entry: int, present: str) -> str:
+        """Return the work that was in hand when an entry came."""
+        return present
+
     def streams(self, mirroring: bool) -> Notes:
         """Return what is new since the last tick."""
         notes = self._new_arm() if mirroring else []
@@ -98,6 +103,12 @@ class Recorded:
         self._run, self._span = run, run.original.span
         self._events = run.original.events()
         self._block: Block | None = None
+        told = (event["details"] for event in self._events if event["kind"] == EVENT)
+        self._works = {each["id"]: each["work"] for each in told if "work" in each}
+
+    def work_of(self, entry: int, present: str) -> str:
+        """Only the log knows whether the robot had been told to stop after some stage."""
+        return str(self._works.get(entry, present))
 
     def lingers(self, over: bool) -> bool:
         log = self._run.log

@@ -161,6 +161,22 @@ def test_a_finished_run_takes_what_came_while_it_slept(cli, write, replays):
     replays(*WITH)
 
 
+def test_a_run_that_stopped_after_a_stage_had_visitors_and_went_on_replays(
+    visit, cli, write, replays
+):
+    def act(person):
+        person.sees(lambda now: now.activity == "idle")
+        for request in (saying("guest"), RunTree(text="root: wiat"), saying("last")):
+            last = person.send(request)
+        person.ended(last)
+
+    write("work.yaml", "root: succeed")
+    assert visit(act, *RAISE, "--until", "first", "--awake").status == 0
+    assert cli("run", "--resume", "--out", "run", *WITH, "--json").json["graduated"]
+    assert said() == ["guest", "last"]
+    replays(*WITH)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("command", [RAISE, ("play", "quick.yaml", *WITH)], ids=["run", "play"])
 def test_each_takes_effect_once_across_kills(command, write, attach, visit, replays):
