@@ -11,6 +11,7 @@ from scipy.spatial import ConvexHull
 from ontogeny.agent.console.page import shapes
 from ontogeny.agent.runs.reader import Log
 from ontogeny.agent.runs.scenery import SceneryReader
+from ontogeny.agent.runs.store import SCHEMA, Store
 from ontogeny.agent.runtime.being import Being
 from ontogeny.agent.runtime.settings import Settings
 from ontogeny.hardware.documents import BadInput, override
@@ -89,3 +90,24 @@ def test_a_fine_mesh_is_coarsened_and_keeps_its_bulk():
     shape = shapes.shape_of(spec.compile(), 0)
     assert len(shape.faces) <= shapes.MOST_FACES
     assert volume_of(shape) == pytest.approx(ConvexHull(points).volume, rel=0.1)
+
+
+def test_after_a_resume_the_scenery_is_that_of_the_ticks_lived_again(tmp_path):
+    being = Being.born("desk", 0, Settings())
+    SCHEMA.create(path := tmp_path / "log.sqlite")
+    poses, mark = {}, {}
+    for ticks, turn in ((range(100), 0.3), (range(10, 30), -0.3)):
+        with closing(Store(path)) as store:
+            store.go_back(0, mark)
+            for tick in ticks:
+                being.sense()
+                being.act({0: turn})
+                poses[tick] = being.sketcher.now().pose
+                with store.transaction():
+                    store.scenery.add(tick, being.sketcher)
+                mark = store.mark() if tick == 9 else mark
+            store.commit()
+    with Log(path) as log:
+        reader = SceneryReader(log)
+        for tick in range(30):
+            assert reader.at(tick)[1].pose == pytest.approx(poses[tick], abs=1e-4)
