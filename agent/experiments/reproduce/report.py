@@ -53,8 +53,8 @@ class Comparison:
     def headline(self) -> str:
         counts, runs = self.verdicts, self.results.runs
         text = (
-            f"Of {counts.total()} published claims, {counts['agrees']} agree with ours, "
-            f"{counts['disagrees']} disagree and {counts['undecided']} are undecided."
+            f"Of {counts.total()} comparisons with the papers, we agree in {counts['agrees']}, "
+            f"disagree in {counts['disagrees']} and leave {counts['undecided']} undecided."
         )
         if self.unfinished:
             text += f" {len(self.unfinished)} of {len(runs)} runs failed or are yet to finish."
@@ -81,7 +81,10 @@ class Comparison:
         return file.getvalue()
 
     def as_text(self) -> str:
-        console = Console(file=(text := io.StringIO()), width=Console().width, markup=False)
+        screen, text = Console(), io.StringIO()
+        console = Console(
+            file=text, width=screen.width if screen.is_terminal else 200, markup=False
+        )
         for each in self.sections:
             table = Table(*COLUMNS, title=each.figure.title, title_justify="left", box=None)
             for finding in each.findings:

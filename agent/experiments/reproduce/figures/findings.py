@@ -109,7 +109,8 @@ def happens(
     if not of:
         return Finding(what, None, default, published, place, "undecided", "no trials")
     holds = {"always": count == of, "mostly": 2 * count > of, "seldom": 2 * count < of}[times]
-    because = "" if holds else f"not {times}"
+    otherwise = {"always": "not always", "mostly": "in half or fewer", "seldom": "in half or more"}
+    because = "" if holds else otherwise[times]
     return Finding(
         what, ours, default, published, place, "agrees" if holds else "disagrees", because
     )
