@@ -10,12 +10,15 @@ while (!window.did_handshake) await new Promise((resolve) => setTimeout(resolve,
 
 const $ = (selector) => document.querySelector(selector);
 const send = (...words) => window.socket.connected && (emitEvent("act", { words }), true);
-const body = document.body, slider = $("#slider"), tabs = [...document.querySelectorAll("[role=tab]")];
+const body = document.body,
+  slider = $("#slider"),
+  tabs = [...document.querySelectorAll("[role=tab]")];
 const stage = new Stage($("#world"), send);
 const webcam = new Webcam($("#webcam"), send);
 acceptFiles(send, () => openTab("teach"));
 
-let sliderHeld = false, editing = false;
+let sliderHeld = false,
+  editing = false;
 window.ontogeny = {
   openTab,
   webcam,
@@ -30,21 +33,25 @@ window.ontogeny = {
     if (place && !sliderHeld && performance.now() - slider.moved > 400) slider.value = place.tick;
     if (place) slider.ariaValueText = place.text;
     if (panels?.tree) followRunningNode();
-    if (body.dataset.tab === "author" && body.dataset.known === "true" && !editing) editing = send("enter_editor");
+    if (body.dataset.tab === "author" && body.dataset.known === "true" && !editing)
+      editing = send("enter_editor");
     requestAnimationFrame(() => emitEvent("drawn"));
   },
 };
 
 function followRunningNode() {
-  const list = $("[data-panel=tree]"), row = list.querySelector(".current");
+  const list = $("[data-panel=tree]"),
+    row = list.querySelector(".current");
   if (!row || list.matches(":hover") || list.querySelector(":focus-visible")) return;
   const top = row.offsetTop - list.scrollTop;
-  if (top < 0 || top + row.offsetHeight > list.clientHeight) list.scrollTop = row.offsetTop - list.clientHeight / 2;
+  if (top < 0 || top + row.offsetHeight > list.clientHeight)
+    list.scrollTop = row.offsetTop - list.clientHeight / 2;
 }
 
 function openTab(name) {
   const chosen = tabs.find((tab) => tab.dataset.tab === name) ?? tabs[0];
-  for (const tab of tabs) Object.assign(tab, { ariaSelected: String(tab === chosen), tabIndex: tab === chosen ? 0 : -1 });
+  for (const tab of tabs)
+    Object.assign(tab, { ariaSelected: String(tab === chosen), tabIndex: tab === chosen ? 0 : -1 });
   body.dataset.tab = chosen.dataset.tab;
   history.replaceState(null, "", `#${chosen.dataset.tab}`);
   if (chosen.dataset.tab !== "teach") webcam.stop();
@@ -64,7 +71,8 @@ document.addEventListener("click", ({ target }) => {
   if (tab) openTab(tab);
   if (act) what === undefined ? send(act) : send(act, what);
   if (dismiss) body.dataset.welcome = localStorage.welcome = "false";
-  if (reveal) setTimeout(() => document.getElementById(reveal)?.scrollIntoView({ block: "nearest" }), 300);
+  if (reveal)
+    setTimeout(() => document.getElementById(reveal)?.scrollIntoView({ block: "nearest" }), 300);
 });
 
 $("select[data-act]").onchange = ({ target }) => {
@@ -74,7 +82,8 @@ $("select[data-act]").onchange = ({ target }) => {
 
 slider.moved = -Infinity;
 slider.onpointerdown = () => (sliderHeld = true);
-for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => (sliderHeld = false));
+for (const name of ["pointerup", "pointercancel"])
+  addEventListener(name, () => (sliderHeld = false));
 slider.oninput = () => {
   slider.moved = performance.now();
   send("go_to", slider.valueAsNumber);
@@ -86,13 +95,26 @@ $("#stop").onclick = async () => {
   body.dataset.stop = answer?.ok ? "sent" : "failed";
 };
 
-const SHORTCUTS = { " ": "#pause, #replay", ".": "#step", "[": "#earlier", "]": "#later", l: "#present" };
+const SHORTCUTS = {
+  " ": "#pause, #replay",
+  ".": "#step",
+  "[": "#earlier",
+  "]": "#later",
+  l: "#present",
+};
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape" && event.shiftKey) return $("#stop").click();
   const own = event.key === " " ? "button, summary, a, " : "";
-  if (event.ctrlKey || event.metaKey || event.target.closest(`${own}input:not([type=range]), select, .cm-editor, .q-dialog`)) return;
+  if (
+    event.ctrlKey ||
+    event.metaKey ||
+    event.target.closest(`${own}input:not([type=range]), select, .cm-editor, .q-dialog`)
+  )
+    return;
   const buttons = [...document.querySelectorAll(SHORTCUTS[event.key] ?? null)];
-  const button = buttons[body.dataset.past === "true" ? "findLast" : "find"]((each) => each.offsetParent && !each.disabled);
+  const button = buttons[body.dataset.past === "true" ? "findLast" : "find"](
+    (each) => each.offsetParent && !each.disabled,
+  );
   if (button) event.preventDefault();
   button?.click();
 });

@@ -21,7 +21,8 @@ function match(parent, model) {
       for (const name of here.getAttributeNames())
         if (!wanted.hasAttribute(name) && name !== "open") here.removeAttribute(name);
       for (const attribute of wanted.attributes)
-        if (here.getAttribute(attribute.name) !== attribute.value) here.setAttributeNode(attribute.cloneNode());
+        if (here.getAttribute(attribute.name) !== attribute.value)
+          here.setAttributeNode(attribute.cloneNode());
       match(here, wanted);
     }
     here = here.nextSibling;

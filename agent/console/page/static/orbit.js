@@ -1,11 +1,20 @@
 // A viewpoint that circles the scene, turned by mouse, touch or keys. z is up.
 
 const VIEWS = {
-  front: [0, 0.3], side: [-1.57, 0.2], top: [0, 1.45],
-  table: [-0.62, 0.46], between: [-1.2, 0.2], facing: [-0.35, 0.12],
+  front: [0, 0.3],
+  side: [-1.57, 0.2],
+  top: [0, 1.45],
+  table: [-0.62, 0.46],
+  between: [-1.2, 0.2],
+  facing: [-0.35, 0.12],
 }; // yaw and pitch
 const FOCAL = 2.1; // in heights of the picture
-const KEYS = { ArrowLeft: [-0.15, 0], ArrowRight: [0.15, 0], ArrowUp: [0, 0.1], ArrowDown: [0, -0.1] };
+const KEYS = {
+  ArrowLeft: [-0.15, 0],
+  ArrowRight: [0.15, 0],
+  ArrowUp: [0, 0.1],
+  ArrowDown: [0, -0.1],
+};
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 export class Orbit {
@@ -14,7 +23,8 @@ export class Orbit {
     canvas.addEventListener("pointerdown", (event) => canvas.setPointerCapture(event.pointerId));
     canvas.addEventListener("pointermove", (event) => {
       if (!canvas.hasPointerCapture(event.pointerId) || !this.camera) return;
-      if (event.shiftKey || event.buttons > 1) this.#slide(event.movementX, event.movementY, canvas.clientHeight);
+      if (event.shiftKey || event.buttons > 1)
+        this.#slide(event.movementX, event.movementY, canvas.clientHeight);
       else this.#turn(-event.movementX / 160, event.movementY / 160);
     });
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
@@ -24,7 +34,8 @@ export class Orbit {
     });
     canvas.addEventListener("keydown", (event) => {
       if (event.key in KEYS) this.#turn(...KEYS[event.key]);
-      else if ("+=-".includes(event.key) && !event.ctrlKey && !event.metaKey) this.closer(event.key === "-" ? 0.85 : 1.18);
+      else if ("+=-".includes(event.key) && !event.ctrlKey && !event.metaKey)
+        this.closer(event.key === "-" ? 0.85 : 1.18);
       else return;
       event.preventDefault();
     });
@@ -42,9 +53,17 @@ export class Orbit {
 
   frame({ focus }, aspect) {
     const [yaw, pitch] = (this.shown = this.angles ?? VIEWS[focus.view]);
-    const forward = [-Math.cos(yaw) * Math.cos(pitch), -Math.sin(yaw) * Math.cos(pitch), -Math.sin(pitch)];
+    const forward = [
+      -Math.cos(yaw) * Math.cos(pitch),
+      -Math.sin(yaw) * Math.cos(pitch),
+      -Math.sin(pitch),
+    ];
     const right = [-Math.sin(yaw), Math.cos(yaw), 0];
-    const down = [Math.cos(yaw) * Math.sin(pitch), Math.sin(yaw) * Math.sin(pitch), -Math.cos(pitch)];
+    const down = [
+      Math.cos(yaw) * Math.sin(pitch),
+      Math.sin(yaw) * Math.sin(pitch),
+      -Math.cos(pitch),
+    ];
     this.distance = (2 * FOCAL * focus.radius) / this.zoom / Math.min(1, aspect);
     const eye = focus.centre.map((value, i) => value + this.shift[i] - this.distance * forward[i]);
     return (this.camera = { eye, right, down, forward, focal: FOCAL });
@@ -73,8 +92,11 @@ export class Orbit {
   }
 
   #slide(x, y, height) {
-    const { right, down } = this.camera, scale = this.distance / FOCAL / height;
-    this.shift = this.shift.map((value, i) => clamp(value - scale * (x * right[i] + y * down[i]), -1, 1));
+    const { right, down } = this.camera,
+      scale = this.distance / FOCAL / height;
+    this.shift = this.shift.map((value, i) =>
+      clamp(value - scale * (x * right[i] + y * down[i]), -1, 1),
+    );
     this.changed();
   }
 }

@@ -25,7 +25,11 @@ export class Stage {
   take({ cast, poses }) {
     if (cast) {
       for (const [name, { points, normals, faces }] of Object.entries(cast.shapes))
-        this.meshes[name] = { points: new Float32Array(points), normals: new Float32Array(normals), faces: new Int32Array(faces) };
+        this.meshes[name] = {
+          points: new Float32Array(points),
+          normals: new Float32Array(normals),
+          faces: new Int32Array(faces),
+        };
       cast.parts.forEach((part) => (part.mesh = this.meshes[part.shape]));
       this.cast = cast;
     }
@@ -49,16 +53,22 @@ export class Stage {
   #draw(use, sharpness) {
     const { root, canvas, cast, poses } = this;
     if (!poses || !root.clientWidth || !root.clientHeight) return false;
-    const scale = Math.min(sharpness, Math.sqrt(MOST_PIXELS / root.clientWidth / root.clientHeight));
-    const width = Math.ceil(root.clientWidth * scale), height = Math.ceil(root.clientHeight * scale);
+    const scale = Math.min(
+      sharpness,
+      Math.sqrt(MOST_PIXELS / root.clientWidth / root.clientHeight),
+    );
+    const width = Math.ceil(root.clientWidth * scale),
+      height = Math.ceil(root.clientHeight * scale);
     let raster = this.rasters[use];
-    if (raster?.width !== width || raster.height !== height) raster = this.rasters[use] = new Raster(width, height);
+    if (raster?.width !== width || raster.height !== height)
+      raster = this.rasters[use] = new Raster(width, height);
     const camera = this.orbit.frame(cast, width / height);
     const room = JSON.stringify([camera, cast.table]);
     if (raster.room !== room) raster.drawRoom(camera, cast, poses);
     raster.room = room;
     raster.draw(camera, cast, poses);
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     canvas.getContext("2d", { alpha: false }).putImageData(raster.image, 0, 0);
     this.toys.place(cast, poses);
     return true;
@@ -69,6 +79,7 @@ export class Stage {
     const usual = this.costs.sort((a, b) => a - b)[8];
     this.costs = [];
     if (usual > BUDGET_MS) this.sharpness = Math.max(1, this.sharpness - 0.5);
-    if (usual * (1 + 0.5 / this.sharpness) ** 2 < 0.7 * BUDGET_MS) this.sharpness = Math.min(2, this.sharpness + 0.5);
+    if (usual * (1 + 0.5 / this.sharpness) ** 2 < 0.7 * BUDGET_MS)
+      this.sharpness = Math.min(2, this.sharpness + 0.5);
   }
 }

@@ -14,13 +14,18 @@ export class Toys {
     if (cast !== this.cast) {
       const old = new Map(this.toys.map((toy) => [toy.name, toy.handle]));
       this.cast = cast;
-      this.toys = cast.toys.map((toy) => ({ ...toy, handle: old.get(toy.name) ?? this.#handle(toy.name) }));
+      this.toys = cast.toys.map((toy) => ({
+        ...toy,
+        handle: old.get(toy.name) ?? this.#handle(toy.name),
+      }));
       old.forEach((handle, name) => this.#named(name) || handle.remove());
     }
     for (const toy of this.toys) toy.at = [...poses.subarray(12 * toy.part, 12 * toy.part + 3)];
     if (document.body.dataset.tab !== "teach") return;
     for (const toy of this.toys) {
-      const above = ({ at, size }) => at[2] > toy.at[2] + size / 2 && Math.hypot(at[0] - toy.at[0], at[1] - toy.at[1]) < toy.size / 2;
+      const above = ({ at, size }) =>
+        at[2] > toy.at[2] + size / 2 &&
+        Math.hypot(at[0] - toy.at[0], at[1] - toy.at[1]) < toy.size / 2;
       toy.handle.hidden = toy.flat || (!this.held && this.toys.some(above));
       this.#put(toy.handle, toy.at, toy.size);
     }
@@ -31,9 +36,13 @@ export class Toys {
   }
 
   #put(element, point, size) {
-    const [u, v, away] = this.orbit.project(point), { clientWidth: width, clientHeight: height } = this.root;
+    const [u, v, away] = this.orbit.project(point),
+      { clientWidth: width, clientHeight: height } = this.root;
     element.style.translate = `${Math.round(width / 2 + u * height)}px ${Math.round(height / 2 + v * height)}px`;
-    element.style.setProperty("--size", `${Math.max(26, Math.round((1.7 * size * height) / away))}px`);
+    element.style.setProperty(
+      "--size",
+      `${Math.max(26, Math.round((1.7 * size * height) / away))}px`,
+    );
   }
 
   #handle(name) {
@@ -45,7 +54,8 @@ export class Toys {
       handle.setPointerCapture(event.pointerId);
       this.#pick(name);
     };
-    handle.onpointermove = (event) => handle.hasPointerCapture(event.pointerId) && this.#point(event);
+    handle.onpointermove = (event) =>
+      handle.hasPointerCapture(event.pointerId) && this.#point(event);
     handle.onlostpointercapture = handle.onblur = () => this.held?.name === name && this.#drop();
     handle.onkeydown = (event) => {
       if (event.key === "Enter" || event.key === " ") this.held ? this.#drop() : this.#pick(name);
@@ -70,7 +80,8 @@ export class Toys {
   #point({ clientX, clientY }) {
     if (!this.held) return;
     const box = this.root.getBoundingClientRect();
-    const u = (clientX - box.left - box.width / 2) / box.height, v = (clientY - box.top - box.height / 2) / box.height;
+    const u = (clientX - box.left - box.width / 2) / box.height,
+      v = (clientY - box.top - box.height / 2) / box.height;
     const under = this.#others().find((toy) => {
       const [x, y, away] = this.orbit.project(toy.at);
       return Math.hypot(x - u, y - v) < (0.75 * toy.size) / away;
@@ -80,8 +91,12 @@ export class Toys {
   }
 
   #nudge(across, towards) {
-    const [x, y] = this.orbit.camera.right, [fromX, fromY] = this.held.free;
-    this.#carry([fromX + STEP * (across * x + towards * y), fromY + STEP * (across * y - towards * x)]);
+    const [x, y] = this.orbit.camera.right,
+      [fromX, fromY] = this.held.free;
+    this.#carry([
+      fromX + STEP * (across * x + towards * y),
+      fromY + STEP * (across * y - towards * x),
+    ]);
   }
 
   #others() {
@@ -90,11 +105,18 @@ export class Toys {
   }
 
   #carry(point) {
-    const held = this.held, { x, y } = this.cast.table;
+    const held = this.held,
+      { x, y } = this.cast.table;
     held.free = [x, y].map(([low, high], i) => Math.min(high, Math.max(low, point[i])));
-    const base = this.#others().find((toy) => Math.hypot(...held.free.map((p, i) => p - toy.at[i])) < 0.6 * toy.size);
+    const base = this.#others().find(
+      (toy) => Math.hypot(...held.free.map((p, i) => p - toy.at[i])) < 0.6 * toy.size,
+    );
     held.to = base ? base.at.slice(0, 2) : held.free;
-    this.#put(this.ghost, [...held.to, (base ? base.at[2] + base.size / 2 : 0) + held.size / 2], held.size);
+    this.#put(
+      this.ghost,
+      [...held.to, (base ? base.at[2] + base.size / 2 : 0) + held.size / 2],
+      held.size,
+    );
     this.ghost.firstElementChild.textContent = base ? `${held.name} on ${base.name}` : held.name;
     this.send("move", ...held.to);
   }

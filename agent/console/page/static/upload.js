@@ -1,20 +1,28 @@
 // Files chosen, or dropped anywhere on the page, go to the same address as a script's.
 
 export function acceptFiles(send, showList) {
-  const input = document.querySelector("#file"), progress = document.querySelector("#uploading");
+  const input = document.querySelector("#file"),
+    progress = document.querySelector("#uploading");
   const kind = document.querySelector("#as");
   let replaces = null;
 
   async function upload(files) {
     showList();
     for (const file of files) {
-      const query = new URLSearchParams({ filename: file.name, arm: document.querySelector("#arm").value });
+      const query = new URLSearchParams({
+        filename: file.name,
+        arm: document.querySelector("#arm").value,
+      });
       if (kind.value) query.set("as", kind.value);
       if (replaces) query.set("replaces", replaces);
       replaces = null;
       progress.querySelector("span").textContent = `Sending ${file.name}`;
       progress.hidden = false;
-      const refusal = await post(`api/demonstrations?${query}`, file, progress.querySelector("progress"));
+      const refusal = await post(
+        `api/demonstrations?${query}`,
+        file,
+        progress.querySelector("progress"),
+      );
       progress.hidden = true;
       if (refusal) send("complain", `${file.name} was not taken: ${refusal}`);
     }
@@ -33,7 +41,8 @@ export function acceptFiles(send, showList) {
   };
   for (const name of ["dragover", "dragleave", "drop"]) {
     addEventListener(name, (event) => {
-      if (!event.dataTransfer.types.includes("Files") || event.target.closest?.(".cm-editor")) return;
+      if (!event.dataTransfer.types.includes("Files") || event.target.closest?.(".cm-editor"))
+        return;
       event.preventDefault();
       document.body.dataset.dropping = name === "dragover";
       if (name === "drop") upload([...event.dataTransfer.files]);
@@ -47,7 +56,8 @@ function post(address, file, bar) {
     const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
     bar.value = 0;
     request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / (total || 1));
-    request.onload = () => resolve(request.status < 300 ? "" : (request.response?.error ?? `error ${request.status}`));
+    request.onload = () =>
+      resolve(request.status < 300 ? "" : (request.response?.error ?? `error ${request.status}`));
     request.onerror = () => resolve("it could not be sent; it may be a folder, or too large");
     request.open("POST", address);
     request.send(file);

@@ -3,14 +3,20 @@
 const WIDTH = 480;
 const COUNT_FROM = 3;
 const REFUSALS = {
-  NotAllowedError: "The browser was not allowed to use the camera. Allow it in the address bar, and try again.",
+  NotAllowedError:
+    "The browser was not allowed to use the camera. Allow it in the address bar, and try again.",
   NotFoundError: "The browser found no camera.",
   NotReadableError: "Another program is using the camera.",
 };
 
 export class Webcam {
   constructor(root, send) {
-    Object.assign(this, { root, send, video: root.querySelector("video"), overlay: root.querySelector("canvas") });
+    Object.assign(this, {
+      root,
+      send,
+      video: root.querySelector("video"),
+      overlay: root.querySelector("canvas"),
+    });
     this.arm = document.querySelector("#arm");
     this.name = root.querySelector("input");
     this.arm.onchange = () => this.#tell({ arm: this.arm.value });
@@ -27,7 +33,9 @@ export class Webcam {
     if (this.state !== "off") return;
     this.#become("starting", "Waiting for the camera…");
     try {
-      this.stream = await navigator.mediaDevices.getUserMedia({ video: { width: 640, height: 480 } });
+      this.stream = await navigator.mediaDevices.getUserMedia({
+        video: { width: 640, height: 480 },
+      });
     } catch (error) {
       return this.#fail(REFUSALS[error.name] ?? `The camera could not be opened: ${error.message}`);
     }
@@ -35,9 +43,12 @@ export class Webcam {
     this.stream.getTracks()[0].onended = () => this.#fail("The camera was disconnected.");
     this.video.srcObject = this.stream;
     this.#say("Loading the network that finds people…");
-    const socket = (this.socket = new WebSocket(new URL("api/camera", location.href.replace(/^http/, "ws"))));
+    const socket = (this.socket = new WebSocket(
+      new URL("api/camera", location.href.replace(/^http/, "ws")),
+    ));
     socket.onmessage = ({ data }) => socket === this.socket && this.#heard(JSON.parse(data));
-    socket.onclose = () => socket === this.socket && this.#fail("The camera's connection was lost.");
+    socket.onclose = () =>
+      socket === this.socket && this.#fail("The camera's connection was lost.");
   }
 
   stop() {
@@ -83,30 +94,49 @@ export class Webcam {
     if (seen !== undefined) {
       this.#drawSkeleton(points ?? {}, bones ?? []);
       this.root.dataset.seen = seen;
-      if (this.state === "on") this.#say(seen ? `Following your ${this.arm.value} arm` : "Step back until your shoulders and arm are in view");
+      if (this.state === "on")
+        this.#say(
+          seen
+            ? `Following your ${this.arm.value} arm`
+            : "Step back until your shoulders and arm are in view",
+        );
     }
-    if (ready || seen !== undefined) this.video.requestVideoFrameCallback(() => this.#sendPicture());
+    if (ready || seen !== undefined)
+      this.video.requestVideoFrameCallback(() => this.#sendPicture());
   }
 
   #sendPicture() {
-    const { video, socket } = this, canvas = (this.scratch ??= document.createElement("canvas"));
+    const { video, socket } = this,
+      canvas = (this.scratch ??= document.createElement("canvas"));
     if (!socket) return;
-    Object.assign(canvas, { width: WIDTH, height: Math.round((WIDTH * video.videoHeight) / video.videoWidth) });
+    Object.assign(canvas, {
+      width: WIDTH,
+      height: Math.round((WIDTH * video.videoHeight) / video.videoWidth),
+    });
     canvas.getContext("2d").drawImage(video, 0, 0, canvas.width, canvas.height);
     // toBlob waits for the browser to be idle, which on a busy computer is seldom.
     const jpeg = atob(canvas.toDataURL("image/jpeg", 0.8).split(",")[1]);
-    if (socket.readyState === WebSocket.OPEN) socket.send(Uint8Array.from(jpeg, (c) => c.charCodeAt(0)));
+    if (socket.readyState === WebSocket.OPEN)
+      socket.send(Uint8Array.from(jpeg, (c) => c.charCodeAt(0)));
   }
 
   #drawSkeleton(points, bones) {
-    const { width, height } = Object.assign(this.overlay, { width: this.scratch.width, height: this.scratch.height });
+    const { width, height } = Object.assign(this.overlay, {
+      width: this.scratch.width,
+      height: this.scratch.height,
+    });
     const pen = Object.assign(this.overlay.getContext("2d"), { lineCap: "round" });
     const at = (joint) => [points[joint][0] * width, points[joint][1] * height];
     for (const [from, to] of bones.filter((bone) => bone.every((joint) => points[joint]))) {
-      const followed = [from, to].every((joint) => joint.includes(this.arm.value) && !joint.includes("hip"));
+      const followed = [from, to].every(
+        (joint) => joint.includes(this.arm.value) && !joint.includes("hip"),
+      );
       const bone = new Path2D(`M${at(from)}L${at(to)}`);
       Object.assign(pen, { strokeStyle: "#16203a", lineWidth: followed ? 9 : 5 }).stroke(bone);
-      Object.assign(pen, { strokeStyle: followed ? "#5eead4" : "#fff", lineWidth: followed ? 6 : 2.5 }).stroke(bone);
+      Object.assign(pen, {
+        strokeStyle: followed ? "#5eead4" : "#fff",
+        lineWidth: followed ? 6 : 2.5,
+      }).stroke(bone);
     }
     this.overlay.dataset.joints = Object.keys(points).length;
   }
