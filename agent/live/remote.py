@@ -83,6 +83,10 @@ class Remote:
             raise BadInput(f"there can be at most {MAX_BREAKPOINTS} breakpoints")
         self._control(breakpoints=wanted)
 
+    def controls(self) -> Controls:
+        """Return what has been asked of the clock, which the robot may not yet have heard."""
+        return Controls.model_validate(self._link.read("controls") or {})
+
     def send(
         self, request: requests.Request, payload: State | None = None, key: str | None = None
     ) -> int:
@@ -162,14 +166,11 @@ class Remote:
 
     def _count(self, what: str) -> None:
         with self._lock:
-            self._control(last=what, **{f"{what}s": getattr(self._controls(), f"{what}s") + 1})
-
-    def _controls(self) -> Controls:
-        return Controls.model_validate(self._link.read("controls") or {})
+            self._control(last=what, **{f"{what}s": getattr(self.controls(), f"{what}s") + 1})
 
     def _control(self, **changes: Any) -> None:
         with self._lock:
-            controls = Controls.model_validate(self._controls().model_dump() | changes)
+            controls = Controls.model_validate(self.controls().model_dump() | changes)
             if not self._link.write("controls", controls.model_dump()):
                 raise BadInput("those breakpoints' paths are too long; set fewer")
 
