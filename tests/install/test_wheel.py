@@ -130,7 +130,7 @@ def test_an_installed_copy_serves_its_console(installed, run):
             link = json.loads(console.stdout.readline())["link"]
             browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
             with browser.open(link, timeout=300) as page:
-                assert "<title>Ontogeny" in page.read().decode()
+                assert "<title>первый é" in page.read().decode()
         finally:
             console.terminate()
         assert "Traceback" not in console.stderr.read()
