@@ -4,6 +4,7 @@ python benchmarks/questions.py [--out runs] [--jobs N] [--seeds N] [QUESTION...]
 """
 
 import argparse
+from itertools import repeat
 from pathlib import Path
 
 import matplotlib
@@ -14,7 +15,7 @@ from ontogeny.agent.experiments import findings, plots
 from ontogeny.agent.experiments.report import Painter
 from ontogeny.agent.experiments.running import run_sweep
 from ontogeny.agent.experiments.sweeps import load_sweep
-from ontogeny.agent.report.curves import STYLE
+from ontogeny.agent.report.curves import INK, STYLE
 
 PICTURES = Path(__file__).parents[1] / "docs" / "questions"
 ERROR = ("evaluate", "reach", "error_mm")
@@ -29,25 +30,30 @@ def seeds(results, axes):
     Painter(results).seeds(findings.of_measure(results, *ERROR), axes)
 
 
-def error_against_age(results, axes):
-    """Draw each robot where it was promoted: a colour for each rule, and open if it is worn."""
-    rules = list(dict.fromkeys(each["family"] for each in results.index["conditions"]))
-    every = []
-    for each in results.index["conditions"]:
+def by_rule_and_gears(results, axes):
+    """Draw each robot where it left exploration, with a cross if it was never promoted."""
+    conditions, every = results.index["conditions"], []
+    rules = list(dict.fromkeys(each["family"] for each in conditions))
+    gears = list(dict.fromkeys(each["factors"]["body.backlash_deg"] for each in conditions))
+    for each in conditions:
         errors = results.per_seed(each["name"], "evaluate", "error_mm", "reach", np.median)
-        ages = results.per_seed(each["name"], "stage", "age_s", "exploration")
-        colour = plots.COLOURS[rules.index(each["family"])]
-        worn = each["factors"]["body.backlash_deg"] != "0"
-        label = f"{each['family']}, {'worn' if worn else 'sound'}"
-        style = {"color": colour, "mfc": "white" if worn else colour, "label": label}
-        axes.plot([ages[seed] for seed in errors], list(errors.values()), "o", **style)
-        every += errors.values()
-    plots.fit_scale(axes, np.array(every))
-    axes.set_xlabel("age on promotion [s]")
-    axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+        passed = results.per_seed(each["name"], "stage", "passed", "exploration")
+        rule, gear = rules.index(each["family"]), gears.index(each["factors"]["body.backlash_deg"])
+        places = gear + 0.27 * (rule - 1) + np.linspace(-0.08, 0.08, len(errors))
+        every += zip(places, errors.values(), map(passed.get, errors), repeat(rule))
+    plots.fit_scale(axes, np.array([error for _, error, _, _ in every]))
+    for place, error, promoted, rule in every:
+        height, mark = min(error, axes.get_ylim()[1]), "o" if promoted else "x"
+        axes.plot(place, height, mark, color=plots.COLOURS[rule], ms=5, clip_on=False)
+    for rule, colour in zip(rules, plots.COLOURS, strict=False):
+        axes.plot([], [], "o", color=colour, label=f"promoted by {rule}")
+    axes.plot([], [], "x", color=INK, label="never promoted")
+    axes.set_xticks(range(len(gears)), gears)
+    axes.set_xlabel("backlash [degrees]")
+    axes.legend(frameon=False, loc="upper left")
 
 
-QUESTIONS = {"promotion": error_against_age, "staging": curves, "acuity": seeds, "babbling": curves}
+QUESTIONS = {"promotion": by_rule_and_gears, "staging": curves, "acuity": seeds, "babbling": seeds}
 
 
 def main():

@@ -46,9 +46,10 @@ class Line:
             return "no difference seen" if self.watched else "the same"
         if gap.n < statistics.FEWEST_TO_TELL:
             return "too few seeds to tell"
-        if self.adjusted_p is None or self.adjusted_p > 1 - statistics.CONFIDENCE:
-            return "no difference shown"
-        return "higher" if gap.higher > gap.lower else "lower"
+        way, risk = "higher" if gap.higher > gap.lower else "lower", 1 - statistics.CONFIDENCE
+        if self.adjusted_p is not None and self.adjusted_p <= risk:
+            return way
+        return f"perhaps {way}" if gap.p is not None and gap.p <= risk else "no difference shown"
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from ontogeny.agent.experiments import statistics
+from ontogeny.agent.experiments.findings import Line
 
 
 def by_seed(values):
@@ -71,3 +72,14 @@ def test_censoring_puts_the_median_later_than_dropping_would():
     assert wait.share[wait.times == 20] == pytest.approx(1 - 5 / 6 * 3 / 4)
     assert (wait.median.value, wait.median.high, wait.passed) == (40, math.inf, 3)
     assert statistics.waiting([], [5, 5]).median.value == math.inf
+
+
+@pytest.mark.parametrize(
+    ("seeds", "adjusted_p", "verdict"),
+    [(5, 0.06, "too few seeds to tell"), (6, 0.06, "perhaps lower"), (6, 0.03, "lower")],
+)
+def test_a_verdict_claims_no_more_than_the_seeds_can_show(seeds, adjusted_p, verdict):
+    values = by_seed(range(seeds))
+    gap = statistics.paired(values, by_seed(range(1, seeds + 1)))
+    line = Line("a", values, statistics.estimate(values), difference=gap, adjusted_p=adjusted_p)
+    assert line.verdict == verdict
