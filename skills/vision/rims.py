@@ -9,7 +9,7 @@ from ontogeny.skills.vision.blobs import Blob
 
 _ROUGH, _UNEVEN = 0.25, 0.7
 """[px] A corner so far inside the circle is off the rim; one so far outside shows no ball."""
-_FEWEST, _ON_RIM = 6, 0.7
+_FEWEST, _ON_RIM = 6, 0.65
 """A round outline has at least so many corners, and this share of them on its rim."""
 
 
