@@ -30,7 +30,8 @@ def main():
             time.sleep(0.2)
             if (now := remote.snapshot()) and now.paused and now.tick not in visits:
                 visits.add(now.tick)
-                remote.resume() if len(visits) < VISITS else remote.set_pace("real")
+                if len(visits) < VISITS:
+                    remote.resume()
         with chromium() as browser:
             page = browser.new_page(viewport=LAPTOP, device_scale_factor=1.5)
             page.set_default_timeout(1000 * PATIENCE_S)

@@ -122,6 +122,7 @@ def test_pause_step_breakpoint_and_stop(console, tmp_path):
     breakpoint_.click()
     expect(breakpoint_).to_have_attribute("aria-pressed", "true")
     page.press_button("Full speed")
+    expect(page.get_by_role("button", name="Full speed")).to_have_attribute("aria-pressed", "true")
     page.press_button("Resume")
     expect(page.locator(".notice")).to_contain_text("repeat/sequence/wait")
     expect(node(page, "repeat/sequence/wait")).to_contain_text("running")

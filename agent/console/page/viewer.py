@@ -62,8 +62,7 @@ class Viewer:
         self._opened.add(path)
 
     def toggle_breakpoint(self, path: str) -> None:
-        if self.snapshot:
-            self._remote.set_breakpoints({*self.snapshot.breakpoints} ^ {path})
+        self._remote.set_breakpoints({*self._remote.controls().breakpoints} ^ {path})
 
     def hurry(self) -> None:
         """Have the next frame make every panel, since the person has just done something."""
@@ -169,7 +168,8 @@ class Viewer:
         names = ["standing", "controls", "notice", "ended"]
         names += ["track", "transport", "failures"] * (self._tab in ("watch", "learning"))
         about = {"standing": stands, "snapshot": snapshot, "playhead": playhead, "history": history}
-        return {name: render(name, **about) for name in names}
+        pace = snapshot and (self._remote.controls().pace or snapshot.pace)
+        return {name: render(name, **about, pace=pace) for name in names}
 
     def _slow_panels(self, sight: Sight | None) -> dict[str, str]:
         history, playhead, snapshot = self._history, self.playhead, self.snapshot
