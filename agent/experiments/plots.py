@@ -85,7 +85,7 @@ def draw_seeds(axes: Axes, lines: Sequence[Line], colours: Mapping[str, str]) ->
             at + 0.25, min(each.value, top), "_", color=colour, ms=11, mew=2.4, **_AT_THE_EDGE
         )
     axes.set_xlim(-0.4, len(lines) - 0.4)
-    room = 64 // len(lines)
+    room = 56 // len(lines)
     names = [line.condition.replace("$", r"\$") for line in lines]
     fits = all(len(name) <= room for name in names)
     axes.set_xticks(range(len(lines)), names if fits else [""] * len(lines))

@@ -23,7 +23,7 @@ from ontogeny.agent.runs.durable import replace
 
 MAX_LISTED = 200
 """Runs and conditions in the page's tables. The CSV has them all."""
-MAX_CURVES = 3
+MAX_CURVES = 2
 """For each stage, besides its rate of success."""
 Key = tuple[str, str, str]
 
@@ -117,7 +117,7 @@ def _key(comparison: Comparison) -> Key:
     return comparison.source, comparison.group, comparison.measure
 
 
-def _drawn(draw: Callable[[Axes], None], size: tuple[float, float] = (4.8, 2.6)) -> str:
+def _drawn(draw: Callable[[Axes], None], size: tuple[float, float] = (4.2, 2.5)) -> str:
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # The browser sets the text, in its own fonts.
         canvas: Any = Figure(figsize=size)
