@@ -157,7 +157,7 @@ def infant(tmp_path_factory):
 
 def bring_runs(text, request):
     """Put a short run under each name by which a page speaks of one that the reader has."""
-    for name in set(re.findall(r"\bRUN\b|\bruns/a\b", text)):
+    for name in set(re.findall(r"\bRUN\b|\bruns/(?:a|robot)\b", text)):
         if not Path(name).exists():
             shutil.copytree(request.getfixturevalue("infant"), name)
 
