@@ -60,12 +60,16 @@ class Agenda:
         self.announce: Callable[[str], None] = lambda _: None
         self._run, self._taught = run, taught
         self._names: dict[int, str] = {}
+        self._titles: dict[int, str] = {}
+        """People know an upload by another id than its card's, so it is announced by name."""
         if run.restored is not None:
             self._remember()
 
     def item(self, id_: int, request: requests.Demonstration) -> Item:
         """Return what a request asks for, or raise BadInput."""
         original = id_
+        if request.name:
+            self._titles[id_] = repr(request.name)
         while isinstance(request, requests.Again):
             if request.of >= original:
                 raise BadInput(f"there is no earlier demonstration {request.of}")
@@ -91,7 +95,8 @@ class Agenda:
         why = why[:_MOST_WHY]
         self._run.log.event(EVENT, id=id_, state=stand, why=why, **more)
         if why != IN_LINE:
-            self.announce(f"demonstration {id_}: {stand}" + (why and f": {why}"))
+            title = self._titles.get(id_, id_)
+            self.announce(f"demonstration {title}: {stand}" + (why and f": {why}"))
         self._settle(id_, stand, swapped=bool(more.get("swapped")))
 
     def obey(self, request: requests.Request) -> None:

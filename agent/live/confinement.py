@@ -27,9 +27,16 @@ _RULE = (
 class Confined(Disk):
     """The disk as such a tree sees it. The tree itself is a file that exists only here."""
 
-    def __init__(self, manifest: Manifest, text: str = "", beside: Path | None = None) -> None:
-        """An edit of the tree in the file `beside` finds what that one does, by the same names."""
+    def __init__(
+        self, manifest: Manifest, text: str = "", beside: Path | None = None, sent_as: int = 0
+    ) -> None:
+        """An edit of the tree in the file `beside` finds what that one does, by the same names.
+
+        Each demonstration, by the id that it was `sent_as`, sees files as it first found them.
+        """
         self._inner, self._manifest, self._text = disk.get(), manifest, text
+        if isinstance(self._inner, Copies):
+            self._inner = self._inner.afresh(f"demonstration {sent_as}")
         self._home = Path(manifest.directory)
         self._shipped = [shipped_folder(f"ontogeny.{name}") for name in _PACKAGES]
         own = beside and not self._is_shipped(self._whole(beside))

@@ -15,6 +15,7 @@ from py_trees.common import Status
 
 from ontogeny.agent.live import requests
 from ontogeny.agent.live.agenda import Agenda
+from ontogeny.agent.live.confinement import Confined
 from ontogeny.agent.live.outside import ARM, AWAKE, People, Recorded
 from ontogeny.agent.live.snapshot import HELD_STILL_S
 from ontogeny.agent.live.visits import Visits
@@ -27,7 +28,6 @@ from ontogeny.skills.people.pose import ArmPose, unit
 
 if TYPE_CHECKING:
     from ontogeny.agent.live.agenda import Item
-    from ontogeny.agent.live.confinement import Confined
     from ontogeny.agent.runs.folder import Run
     from ontogeny.agent.runs.inbox import Entry
     from ontogeny.agent.runtime.agent import Agent
@@ -94,8 +94,8 @@ class Host:
             raise BadInput(f"the robot has no work '{item.work}'; {suggest(item.work, self.works)}")
         work = self.works[item.work]
         inputs = work.inputs if item.request.swap or item.request.work else {}
-        place = self.run.manifest, self.agent.context, self.registry
-        return load_sent(item.request.text, work.file, inputs, *place)
+        confined = Confined(self.run.manifest, item.request.text, work.file, item.id)
+        return load_sent(confined, inputs, self.agent.context, self.registry), confined
 
     def tick(self, tree: Tree) -> Status:
         """Live one tick of the work. A swapped tree that crashes is dropped, and `calls_away`."""

@@ -60,6 +60,8 @@ class Watch(Demonstration):
     """Watch toys being moved until `Finish`; then have them set out again, and do the same."""
 
     kind = "watch"
+    retakes: PositiveInt | None = None
+    """An earlier one, whose toys are first set out as they then lay."""
 
 
 class RunTree(Demonstration):

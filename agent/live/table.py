@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ontogeny.behaviours.engine.context import TICK_S
@@ -53,15 +54,14 @@ class Table:
         if mouse.remark:
             return f"{mouse.remark[0].upper()}{mouse.remark[1:]}."
         asking = self.showing and not mouse.finished
-        return "Drag the toys to show the task, and then say that you are done." * asking
+        return "Drag the toys to show the task, and then press Done." * asking
 
     def scene(self, asked: str | dict[str, Any] | None) -> Scene | None:
         """Return a shipped scene or one given whole, without anything that would injure."""
         from ontogeny.hardware.sim.scene import Scene, load_scene
 
         if isinstance(asked, str):
-            names = sorted(file.stem for file in shipped_folder("ontogeny.scenes").glob("*.yaml"))
-            if asked not in names:
+            if asked not in (names := _shipped()):
                 raise BadInput(f"no shipped scene is called '{asked}'; {suggest(asked, names)}")
             scene = load_scene(asked)
         elif asked:
@@ -141,3 +141,20 @@ class Table:
 
 
 _HARMLESS = ("table", "tablecloth", "light", "toys", "area", "spacing")
+
+
+@cache
+def toy_sets() -> list[str]:
+    """Return the shipped scenes that are worth setting out: those of toys, and not of mishaps."""
+    from ontogeny.hardware.sim.scene import load_scene
+
+    scenes = {name: load_scene(name) for name in _shipped()}
+    return [
+        name
+        for name, scene in scenes.items()
+        if scene.toys and not scene.model_fields_set & {"events", "body", "camera"}
+    ]
+
+
+def _shipped() -> list[str]:
+    return sorted(file.stem for file in shipped_folder("ontogeny.scenes").glob("*.yaml"))

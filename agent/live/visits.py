@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from py_trees.common import Status
 
 from ontogeny.agent.live import requests
+from ontogeny.agent.live.agenda import understanding
 from ontogeny.agent.live.cards import Stand
 from ontogeny.agent.live.confinement import Confined
 from ontogeny.agent.live.snapshot import HELD_STILL_S, LOST_S
@@ -77,7 +78,7 @@ class Visits:
         elif isinstance(request, requests.SetOut):
             self._table.scene(request.scene)
         elif isinstance(request, requests.ShowTask):
-            self._task(request)
+            self._task(item.id, request)
             self._table.scene(request.scene)
             item.needs = ["task"]
         else:
@@ -164,7 +165,7 @@ class Visits:
             if isinstance(request, requests.ShowTask):
                 self._table.set_out(request.scene, unless_there=not request.scene)
                 self._prompt = "Doing the task that was shown."
-                return self._follow(item, *self._task(request))
+                return self._follow(item, *self._task(item.id, request))
             if item.watches:
                 return self._watch(item)
             return self._mirror(item) if item.mirrors else self._gesture(item)
@@ -195,8 +196,8 @@ class Visits:
                 return ending
         return ("done", "") if status == Status.SUCCESS else ("failed", tree.reason)
 
-    def _task(self, request: requests.ShowTask) -> tuple[Tree, Confined]:
-        confined = Confined(self._host.run.manifest)
+    def _task(self, id_: int, request: requests.ShowTask) -> tuple[Tree, Confined]:
+        confined = Confined(self._host.run.manifest, sent_as=id_)
         with confined.entered():
             return load_tree(request.tree, self._context, self._host.registry), confined
 
@@ -240,7 +241,10 @@ class Visits:
             self._mirroring, self._being.mind.shown_arm = False, None
 
     def _watch(self, item: Item) -> Ending:
-        self._table.set_out(None, unless_there=True)
+        assert isinstance(item.request, requests.Watch)
+        earlier = item.request.retakes and understanding(self._host.run.path, item.request.retakes)
+        as_then = earlier["scene"] if earlier else None
+        self._table.set_out(as_then, unless_there=not as_then)
         tree, scene, self._heard = self._shipped("watch"), self._table.described(), None
         self._prompt = "Looking at the toys first."
 

@@ -16,7 +16,6 @@ from ontogeny.behaviours.engine.reader import SHIPPED, read_tree
 from ontogeny.hardware.documents.files import locate, read_bytes
 
 if TYPE_CHECKING:
-    from ontogeny.agent.runs.manifest import Manifest
     from ontogeny.behaviours.engine.context import Context
     from ontogeny.behaviours.engine.registry import Registry
     from ontogeny.behaviours.engine.tree import Tree
@@ -46,19 +45,13 @@ class Work:
 
 
 def load_sent(
-    text: str,
-    beside: Path,
-    inputs: Mapping[str, Any],
-    manifest: Manifest,
-    context: Context,
-    registry: Registry,
-) -> tuple[Tree, Confined]:
+    confined: Confined, inputs: Mapping[str, Any], context: Context, registry: Registry
+) -> Tree:
     """Load a tree's text with those of the inputs that it takes. Tick it within its confines."""
-    confined = Confined(manifest, text, beside)
     with confined.entered():
         wanted = read_tree(confined.file, registry).inputs
         given = {name: value for name, value in inputs.items() if name in wanted}
-        return load_tree(confined.file, context, registry, given), confined
+        return load_tree(confined.file, context, registry, given)
 
 
 class SafePoint:

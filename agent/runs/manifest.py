@@ -1,5 +1,6 @@
 """The manifest: all that is needed to do a run again, with a copy of every file that it read."""
 
+import copy
 import hashlib
 import json
 import os
@@ -9,7 +10,7 @@ from contextlib import contextmanager
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError
 
@@ -120,6 +121,13 @@ class Copies(Disk):
         self._run, self._manifest, self._sealed = run, manifest, sealed
         self._source = disk.get()
         self._contents: dict[str, bytes] = {}
+        self._edition = ""
+
+    def afresh(self, edition: str) -> Self:
+        """Return a disk on which the person's files are copied anew, once for each `edition`."""
+        other = copy.copy(self)
+        other._edition = edition
+        return other
 
     def is_file(self, path: Path) -> bool:
         name, original = self._identify(path)
@@ -143,7 +151,14 @@ class Copies(Disk):
         return self._copy(made, self._source.kept(name, make).encode()).decode()
 
     def _identify(self, path: Path) -> tuple[str, Path]:
-        return identify(path, self._manifest.directory)
+        name, original = identify(path, self._manifest.directory)
+        if self._edition and not name.startswith(SHIPPED_FILE):
+            anew = f"{self._edition}:{name}"
+            if anew in self._manifest.files or (
+                not self._sealed and self._source.is_file(original)
+            ):
+                return anew, original
+        return name, original
 
     def _place(self, name: str, digest: str) -> Path:
         return self._run / "files" / Path(f"{digest[:12]}-{name.rpartition('/')[2]}").name

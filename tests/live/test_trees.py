@@ -247,3 +247,30 @@ def test_an_edit_is_checked_from_outside_with_what_its_original_includes(cli, wr
     with pytest.raises(BadInput, match=r"'quick\.yaml' is out of bounds"):
         check_tree(Path("run"), "root: {subtree: {file: quick.yaml}}")
     assert Path("run/manifest.json").read_bytes() == before
+
+
+def test_each_sent_tree_reads_the_library_as_it_then_is(visit, write, replays):
+    text = "root: {subtree: {file: tasks/tower.yaml}}"
+
+    def act(person):
+        person.set_pace("real")
+        for take in ("first", "second"):
+            write("tasks/tower.yaml", saying(take).text)
+            assert person.ended(person.send(RunTree(text=text))).state == "done"
+
+    visit(act, *PLAY)
+    assert [word for word in said() if word != "work"] == ["first", "second"]
+    Path("tasks/tower.yaml").unlink()
+    replays(*WITH)
+
+
+def test_a_robot_that_stays_awake_has_its_report_once_it_graduates(visit, write):
+    write("work.yaml", "root: succeed")
+    report, early = Path("run/report.html"), []
+
+    def act(person):
+        person.until(report.exists)
+        early.append(report.read_text(encoding="utf-8"))
+
+    assert visit(act, *RAISE, "--awake").status == 0
+    assert "graduated" in early[0].lower()
