@@ -63,6 +63,8 @@ def run(
     company = company_of(console, awake, port, no_browser, models, plugins)
     if resume and is_waking(folder := out or Path(curriculum or "."), company):
         wake(folder, body, plugins or [], company, as_json)
+    from concurrent.futures import ThreadPoolExecutor
+
     from ontogeny.agent.curriculum.display import Display
     from ontogeny.agent.curriculum.enrolment import Enrolment, renew_budgets
     from ontogeny.agent.curriculum.school import School
@@ -100,10 +102,14 @@ def run(
                 progress(f"{'Resuming' if resume else 'Raising a robot in'} {opened.path}")
                 sights = SightKeeper(school)
                 try:
-                    with Display(school) as display:
+                    with Display(school) as display, ThreadPoolExecutor(1) as writer:
+                        reported = False
                         for news in school.attend(goal):
                             display.tell(news)
                             sights.keep(news)
+                            if news.resting and not reported:
+                                writer.submit(_report_meanwhile, opened.path)
+                            reported = news.resting or (reported and not news.turn)
                 finally:
                     if over := school.over:
                         opened.finish({"graduated": school.progress.graduated, "until": goal})
@@ -132,6 +138,14 @@ def run(
             lines.append(f"For each criterion: ontogeny status {opened.path}")
         lines.append(f"To go on: ontogeny run --resume --out {opened.path}{options}")
     finish(result, "\n".join(lines), graduated or reached, as_json)
+
+
+def _report_meanwhile(run: Path) -> None:
+    """Films wait until the robot stops, since it must go on ticking while this is written."""
+    from ontogeny.agent.curriculum.status import RunStatus
+    from ontogeny.agent.report.page import write_report
+
+    progress(f"Report: {write_report(RunStatus.read(run), films=False)}")
 
 
 def report(
