@@ -127,6 +127,9 @@ def _follow(
     if result["kept"]:
         lines.append(f"Kept as {result['kept']}")
     state = {"stored": "handed over"}.get(result["state"], result["state"])
+    if result["state"] == "stored" and result["live"]:
+        now = demonstrations.remote.snapshot()
+        state += "; the robot is paused, and takes it up when resumed" * bool(now and now.paused)
     lines.append(f"{result['name']}: {state}" + (result["why"] and f"; {result['why']}"))
     ok = result["state"] == "done" if wait == "done" else result["state"] != "failed"
     finish(result, "\n".join(lines), ok and (not keep or bool(result["kept"])), as_json)

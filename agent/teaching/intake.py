@@ -84,7 +84,7 @@ class Arrival:
         if particulars.swap and medium is not media.TREE:
             raise BadInput(Problem(source, None, "only a tree can be swapped in"))
         if particulars.keep and medium is media.TREE:
-            raise BadInput(Problem(source, None, "only a gesture or a task can be kept"))
+            raise BadInput(Problem(source, None, "a YAML file needs no keeping; use it as it is"))
         media.check_size(source, size)
         (run / FOLDER).mkdir(mode=0o700, exist_ok=True)
         if not self._earlier():

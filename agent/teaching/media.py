@@ -27,7 +27,7 @@ VIDEO = Medium(
 MOTION = Medium(
     "motion file", (".bvh", ".trc", ".csv", ".tsv", ".json", ".zip"), ("gesture",), MAX_MOTION_BYTES
 )
-TREE = Medium("tree", (".yaml", ".yml"), ("tree",), MAX_TREE_BYTES)
+TREE = Medium("YAML file", (".yaml", ".yml"), ("tree", "gesture"), MAX_TREE_BYTES)
 MEDIA = {suffix: medium for medium in (VIDEO, MOTION, TREE) for suffix in medium.suffixes}
 
 _BEGINNINGS = {

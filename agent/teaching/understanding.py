@@ -11,11 +11,12 @@ from ontogeny.agent.live import requests
 from ontogeny.agent.live.confinement import check_tree
 from ontogeny.agent.runs.manifest import read_manifest
 from ontogeny.agent.runs.state import State
+from ontogeny.agent.teaching import media
 from ontogeny.agent.teaching.demonstrator import Demonstrator, Watching
 from ontogeny.agent.teaching.pacing import recorded
 from ontogeny.agent.teaching.particulars import joint_names, sides
 from ontogeny.agent.teaching.uploads import Upload
-from ontogeny.behaviours.library import MAX_SECONDS
+from ontogeny.behaviours.library import MAX_SECONDS, read_gesture
 from ontogeny.hardware.documents import BadInput, Problem, dump
 from ontogeny.hardware.documents.located import plain
 from ontogeny.hardware.documents.syntax import parse
@@ -39,6 +40,8 @@ class _Unseen(BadInput):
 def understand(upload: Upload) -> Understood:
     label = upload.label
     read = {"gesture": _gesture, "task": _task, "tree": _tree}.get(label.kind, _either)
+    if media.medium_of(label.file) is media.TREE:
+        read = _gesture_kept if label.kind == "gesture" or _has_poses(upload) else _tree
     request, payload = read(upload)
     return request.model_copy(update={"name": label.name, "source": label.source}), payload
 
@@ -113,6 +116,19 @@ def _gesture(upload: Upload) -> Understood:
     payload = requests.packed(gesture)
     requests.unpacked(payload)
     return requests.ShowGesture(understood=lines), payload
+
+
+def _has_poses(upload: Upload) -> bool:
+    document = parse(upload.path.read_bytes(), upload.label.source, [])
+    return isinstance(document, dict) and "poses" in document and "root" not in document
+
+
+def _gesture_kept(upload: Upload) -> Understood:
+    if upload.label.particulars.swap:
+        raise refuse(upload.path, "it is a gesture, and only a tree can be swapped in")
+    gesture = read_gesture(upload.path)
+    lines = [f"A gesture of {gesture.seconds:.1f} s."]
+    return requests.ShowGesture(understood=lines), requests.packed(gesture)
 
 
 def _task(upload: Upload) -> Understood:

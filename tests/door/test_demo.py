@@ -170,3 +170,13 @@ def test_no_acknowledged_demonstration_is_lost_or_doubled_by_a_kill(tmp_path):
     assert result["faults"] == []
     assert result["acknowledged"] == result["listed"] == 21
     assert result["acknowledged_before_the_kill"] < 21
+
+
+def test_a_gesture_that_was_kept_can_be_shown_again(cli, run, wave):
+    cli("demo", wave, "--to", run, "--name", "hello", "--keep")
+    kept = run.parent / "gestures" / "hello.yaml"
+    shown = cli("demo", kept, "--to", run, "--json").json
+    assert (shown["kind"], shown["understood"]["steps"]) == ("gesture", ["A gesture of 1.0 s."])
+    kept.write_text("version: 1\nposes: [[0, 1]]", encoding="utf-8")
+    broken = cli("demo", kept, "--to", run, "--json")
+    assert broken.status == 2 and broken.json["error"].startswith("hello.yaml:2: ")
