@@ -172,11 +172,11 @@ class Progress:
 
     def locks(self) -> dict[str, str]:
         """Say why the behaviours of each stage that is not open may not run."""
-        locks = {
-            name: f"the {name} stage is locked until the robot passes "
-            + " and ".join(self.waits_for(name))
-            for name in self.named("locked")
-        }
+        locks = {}
+        for name in self.named("locked"):
+            awaited = self.waits_for(name)
+            listed = " and ".join(filter(None, [", ".join(awaited[:-1]), *awaited[-1:]]))
+            locks[name] = f"the {name} stage is locked until the robot passes {listed}"
         for name in self.named("skipped"):
             locks[name] = f"the {name} stage was skipped: {self.standings[name].why}"
         return locks
