@@ -11,6 +11,7 @@ from ontogeny.agent.console.page.review import review
 from ontogeny.agent.console.page.teaching import Teaching
 from ontogeny.agent.console.page.viewer import Viewer
 from ontogeny.agent.console.served import Served
+from ontogeny.agent.live.table import toy_sets
 from ontogeny.agent.runs.reader import Log
 from ontogeny.behaviours.engine.registry import Registry
 
@@ -116,10 +117,11 @@ def test_the_curriculum_rebuilt_from_the_log_agrees_with_status(cli, tmp_path):
         ("root:\n  sequence: [a\n", False, 2, "not valid YAML"),
         ("", False, 1, "holds nothing"),
         ("root:\n  sequence:\n    - fail\n    - succeed\n", True, 4, "never"),
+        ("root:\n  perform: {gesture: wav}\n", True, 2, "did you mean 'wave'"),
         ("root: {subtree: {file: ../../outside.yaml}}", False, None, "out of bounds"),
         ("#" * 200_001, False, None, "characters"),
     ],
-    ids=["misspelt", "unclosed", "empty", "unreachable", "outside", "long"],
+    ids=["misspelt", "unclosed", "empty", "unreachable", "gesture", "outside", "long"],
 )
 def test_an_edit_is_reviewed_line_by_line(played, tmp_path, text, loads, line, words):
     played("root: succeed")
@@ -136,3 +138,8 @@ def test_a_robot_with_no_scenery_is_shown_by_its_joints_and_kept_pictures(played
     frame = viewer.frame()
     assert "elbow" in frame["panels"]["joints"]
     assert (frame["flags"]["world"], len(frame["eyes"]["pictures"])) == ("false", 2)
+
+
+def test_only_scenes_of_toys_are_offered():
+    assert {"toys", "tidy", "balls"} <= set(toy_sets())
+    assert not {"seized_joint", "worn_gears", "late_frames", "open_floor"} & set(toy_sets())

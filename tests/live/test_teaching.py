@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from ontogeny.agent.console.page.history import History
 from ontogeny.agent.evaluation import limbs, objects
 from ontogeny.agent.live.requests import Again, Finish, RunTree, SetOut, Watch
 from ontogeny.agent.runs.reader import Log
@@ -207,3 +208,34 @@ def test_toys_are_set_out_afresh_and_a_showing_of_nothing_says_so(visit):
         assert not person.card(watch).keepable
 
     visit(act, *AWAKE)
+
+
+@pytest.mark.slow
+def test_a_retake_begins_with_the_toys_as_they_lay_the_first_time(visit, write, replays):
+    def show(person, watch, toy, place):
+        id_ = person.send(watch)
+        person.sees(lambda now: now.demonstration == id_ and "Drag the toys" in now.prompt)
+        person.pick(toy)
+        person.drop(*place)
+        person.send(Finish(of=id_))
+        return person.ended(id_)
+
+    def act(person):
+        first = show(person, Watch(), "red", (0.25, -0.08))
+        person.ended(person.send(SetOut(scene="two_cubes")))
+        second = show(person, Watch(retakes=first.id), "green", (0.35, 0.02))
+        assert "take green from above, and put it on blue" in second.understood[0]
+
+    visit(act, *AWAKE, "--scene", write("cubes.yaml", CUBES))
+    replays()
+
+
+def test_a_demonstration_that_fails_has_one_mark_and_it_is_where_its_tree_failed(visit):
+    text = "root: {sequence: [{wait: {seconds: 0.2}}, {fail: {reason: oh dear}}]}"
+    visit(lambda person: person.ended(person.send(RunTree(text=text))), *AWAKE)
+    with Log("run") as log:
+        history = History(log)
+        history.refresh()
+        (failure,) = history.failures()
+        assert failure.tick < log.trials("demonstration")[0]["last_tick"]
+        assert failure.reason == "oh dear"

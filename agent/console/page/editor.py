@@ -22,6 +22,8 @@ from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.documents.files import read_bytes, shipped_folder
 
 _TYPING_S = 0.25
+_ONCE = "Run this tree once."
+_SWAPPED = "Use this tree until it is discarded under Teach."
 _SAVE = """(event) => download(
     new TextEncoder().encode(getElement(%d).editor.state.doc.toString()),
     event.currentTarget.dataset.file, "application/yaml")"""
@@ -163,8 +165,9 @@ class Editor:
             if not found.loads:
                 raise BadInput("Not sent: mend the problems first. The robot keeps its own tree.")
             name, work = self._draft.name, self._draft.work
+            said = [_SWAPPED if swap else _ONCE]
             tree = requests.RunTree(
-                text=text, swap=swap, work=work or None, name=name, source=EDITOR
+                text=text, swap=swap, work=work or None, name=name, source=EDITOR, understood=said
             )
             await asyncio.to_thread(self._served.remote.send, tree)
         except BadInput as error:

@@ -21,6 +21,8 @@ class Failure:
     reason: str
     grave: bool
     """Whether it ended a tree or a trial. The tree went on after any other."""
+    since: int | None = None
+    """For a trial's failure, its first tick."""
 
 
 class History:
@@ -53,8 +55,13 @@ class History:
             self._scan()
 
     def failures(self, grave_only: bool = False) -> list[Failure]:
-        if len(self._ordered) != len(self._failures):
-            self._ordered = [self._failures[tick] for tick in sorted(self._failures)]
+        if not self._ordered:
+            fatal = -1
+            for _, failure in sorted(self._failures.items()):
+                # A trial whose tree has failed may end later, once the robot has cleared up.
+                if failure.since is None or failure.since > fatal:
+                    self._ordered.append(failure)
+                fatal = failure.tick if failure.grave else fatal
         return [one for one in self._ordered if one.grave] if grave_only else self._ordered
 
     def failure_at(self, tick: int) -> Failure | None:
@@ -88,7 +95,8 @@ class History:
             self.trials = [trial for trial in log.trials() if trial["success"] is not None]
             for trial in self.trials:
                 if not trial["success"] and trial["reason"] and trial["last_tick"] >= 0:
-                    self._add(Failure(trial["last_tick"], trial["reason"], grave=True))
+                    first, last = trial["first_tick"], trial["last_tick"]
+                    self._add(Failure(last, trial["reason"], grave=True, since=first))
         self.ticks = log.span.stop
         self._read_bands()
 

@@ -30,7 +30,8 @@ def of_live(snapshot: Snapshot | None) -> Standing:
         "idle": ("Awake", "ready to be taught"),
         "demonstration": ("Being taught", ""),
     }[snapshot.activity]
-    return Standing("running", title, "fitting a model" if snapshot.thinking else detail)
+    thinking = snapshot.thinking and snapshot.activity != "idle"
+    return Standing("running", title, "thinking" if thinking else detail)
 
 
 def of_ended(remote: Remote, ending: str | None) -> Standing:

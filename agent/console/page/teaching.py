@@ -45,8 +45,8 @@ class Teaching:
     def list_more(self) -> None:
         self._listed += MOST_LISTED
 
-    def begin_showing(self, name: str = "") -> int:
-        return self._remote.send(requests.Watch(name=name, source=MOUSE))
+    def begin_showing(self, name: str = "", retakes: int | None = None) -> int:
+        return self._remote.send(requests.Watch(name=name, source=MOUSE, retakes=retakes))
 
     def finish_showing(self, card: int) -> None:
         self._remote.send(requests.Finish(of=card))

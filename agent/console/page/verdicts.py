@@ -56,7 +56,7 @@ class Verdicts:
     async def retake(self, id_: int) -> None:
         old = await self._summary(id_)
         if old["kind"] == "watch":
-            new = await asyncio.to_thread(self._teaching.begin_showing, old["name"])
+            new = await asyncio.to_thread(self._teaching.begin_showing, old["name"], old["card"])
             await self._supersede(old, new)
         else:
             self._retaken = old

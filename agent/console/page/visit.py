@@ -20,8 +20,8 @@ from ontogeny.agent.console.page.teaching import Teaching
 from ontogeny.agent.console.page.verdicts import Verdicts
 from ontogeny.agent.console.page.viewer import Frame, Viewer
 from ontogeny.agent.console.served import Served
+from ontogeny.agent.live.table import toy_sets
 from ontogeny.hardware.documents import BadInput
-from ontogeny.hardware.documents.files import shipped_folder
 
 FRAME_S = 1 / 20
 _HIDDEN_S = 5.0
@@ -43,9 +43,8 @@ class Visit:
         self._feeding: asyncio.Task[None] | None = None
         ui.add_head_html(_HEAD)
         ui.colors(primary="#2563c9", positive="#14805a", negative="#b42331")
-        scenes = sorted(file.stem for file in shipped_folder("ontogeny.scenes").glob("*.yaml"))
         with ui.element().classes("console"):
-            shell = render("shell", run=served.run, scenes=scenes)
+            shell = render("shell", run=served.run, scenes=toy_sets())
             ui.html(shell, sanitize=False).classes("shell")
             self._editor = Editor(served, draft, lambda: self._viewer.snapshot)
         self._teaching = Teaching(served)

@@ -24,7 +24,8 @@ export function acceptFiles(send, showList) {
         progress.querySelector("progress"),
       );
       progress.hidden = true;
-      if (refusal) send("complain", `${file.name} was not taken: ${refusal}`);
+      const cause = refusal.replace(`${file.name}: `, "");
+      if (cause) send("complain", `${file.name} was not taken: ${cause}`);
     }
   }
 
