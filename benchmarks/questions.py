@@ -24,6 +24,7 @@ ERROR = ("evaluate", "reach", "error_mm")
 def curves(results, axes):
     Painter(results).curves(ERROR, axes)
     axes.legend(frameon=False)
+    axes.set_title("▲ cannot reach at all", loc="left", fontsize=9, color=INK)
 
 
 def seeds(results, axes):

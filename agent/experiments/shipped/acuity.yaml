@@ -1,7 +1,7 @@
 description: >-
   Does it help to be born with blurred sight? One robot sees 320 px across from birth, and the other
   128, then 240, then 320. They make the same trials, and the referee scores both at 320.
-seeds: 8
+seeds: 6
 until: reach
 set:
   review.every: null

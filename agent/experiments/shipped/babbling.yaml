@@ -1,7 +1,7 @@
 description: >-
   Which way of babbling teaches the arm most? Every robot has worn gears, and is scored by the
   referee on the same open-loop reaches after the same numbers of postures.
-seeds: 8
+seeds: 6
 shared: foveation
 until: exploration
 set:

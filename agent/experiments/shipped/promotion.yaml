@@ -1,8 +1,8 @@
 description: >-
   When is a robot ready to stop babbling and reach: after a time, when its own error is shown to
   be small, or at an event, the first time that it foresees where its hand will be? Each rule is
-  tried with sound gears and with worn ones.
-seeds: 8
+  tried with sound gears, with worn ones, and with ones too loose for the robot to model.
+seeds: 6
 shared: foveation
 until: exploration
 set:
@@ -18,4 +18,4 @@ conditions:
   event:
     stages.exploration.pass: {error_mm: null, experience: null, event: said}
 grid:
-  body.backlash_deg: [0, 0.5]
+  body.backlash_deg: [0, 0.5, 1.5]

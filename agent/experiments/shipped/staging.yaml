@@ -1,7 +1,7 @@
 description: >-
   Is it better to learn in stages, or everything at once? Both robots have the same three trees
   and 60 s of life. One passes each stage before the next; the other takes them in turn from birth.
-seeds: 8
+seeds: 6
 seconds: 60
 set:
   review.every: null
