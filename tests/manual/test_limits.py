@@ -1,4 +1,4 @@
-"""docs/limits.md gives the limits that the code has."""
+"""The manual gives the limits that the code has."""
 
 import re
 from importlib import import_module
@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-PAGE = (Path(__file__).parents[2] / "docs" / "limits.md").read_text("utf-8")
+FIGURES = Path(__file__).parents[2] / "docs" / "figures.md"
+PAGE = FIGURES.read_text("utf-8").split("\n## Limits\n")[1]
 UNITS = {"": 1, "kB": 10**3, "MB": 10**6, "GB": 10**9, "GiB": 2**30, "hours": 3600}
 ROWS = {
     "a YAML file": "hardware.documents.syntax.MAX_BYTES",
