@@ -30,10 +30,12 @@ def now() -> float:
     return time.perf_counter()
 
 
-def command(line: str, folder: Path) -> Cost:
+def command(line: str, folder: Path, status: int = 0) -> Cost:
     """Time a whole `ontogeny` command, start-up included. `{try}` counts its repeats."""
     program = Path(sys.executable).with_name("ontogeny")
-    return _median(lambda n: _process([program, *line.format(**{"try": n}).split()], folder))
+    return _median(
+        lambda n: _process([program, *line.format(**{"try": n}).split()], folder, status)
+    )
 
 
 def call(name: str, folder: Path) -> Cost:
@@ -66,7 +68,7 @@ def _median(measure, repeats=REPEATS) -> Cost:
     return sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
 
 
-def _process(arguments: list, folder: Path) -> Cost:
+def _process(arguments: list, folder: Path, expected: int = 0) -> Cost:
     environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
     with tempfile.TemporaryFile() as errors:
         began = now()
@@ -76,7 +78,7 @@ def _process(arguments: list, folder: Path) -> Cost:
             printed = child.stdout.read().decode()
             _, status, usage = os.wait4(child.pid, 0)
         seconds = now() - began
-        if status:
+        if os.waitstatus_to_exitcode(status) != expected:
             errors.seek(0)
             raise SystemExit(
                 f"{arguments} failed:\n{printed[-2000:]}{errors.read().decode()[-2000:]}"
