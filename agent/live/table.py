@@ -78,13 +78,17 @@ class Table:
         self._being.set_scene(self.scene(asked) or (present if usable else self.scene(TOYS)))
 
     def make_room(self) -> bool:
-        """Take a simulated table away until `restore`. Return whether there is still one."""
+        """Take a simulated table away until `restore`. Return whether there is still one.
+
+        An arm with fixed cameras stands on its table, so then only the toys go.
+        """
         if not (self._being and self._mouse):
             return True
         self._put_away = self._being.caregiver.arrangement()
-        self._being.caregiver.arrange(replace(self._put_away, table=False, pieces=[]))
+        stays = self._put_away.table and not self._being.mind.anatomy.head
+        self._being.caregiver.arrange(replace(self._put_away, table=stays, pieces=[]))
         self._being.carry_on()
-        return False
+        return stays
 
     def restore(self, toys: bool) -> None:
         """Bring back what was put away, and let the robot take things as they lie."""

@@ -239,3 +239,30 @@ def test_a_demonstration_that_fails_has_one_mark_and_it_is_where_its_tree_failed
         (failure,) = history.failures()
         assert failure.tick < log.trials("demonstration")[0]["last_tick"]
         assert failure.reason == "oh dear"
+
+
+@pytest.mark.slow
+def test_an_arm_with_fixed_cameras_does_a_gesture_over_the_table_that_it_stands_on(
+    cli, staged, sweep_down, write, replays
+):
+    cli("run", "--body", "desk", "--until", "reach", "--no-films", "--out", "desk")
+    hands, tables, toys = [], set(), []
+
+    def each(player, remote):
+        world = player.being.caregiver.world
+        if not remote.cards():
+            remote.show_gesture(sweep_down)
+        if found := objects(player.being):
+            toys.append(list(found.values()))
+            time.sleep(0.005)
+        else:
+            hands.append(world.marker_centres())
+            tables.add(world.table)
+
+    tree = write("wait.yaml", "root: {wait: {seconds: 3}}")
+    _, remote = staged(tree, each, brain="desk", scene="toys")
+    assert remote.card(1).state == "done" and tables == {True}
+    heights = np.array(hands)[..., 2]
+    assert heights.min() > 0.01 and np.ptp(heights[:, 0]) > 0.05
+    assert np.allclose(toys[0], toys[-1], atol=1e-3)
+    replays()

@@ -60,9 +60,8 @@ def _missing_gestures(file: TreeFile, home: Path) -> Iterator[Problem]:
             try:
                 Library(home / FOLDER).load(name)
             except BadInput as error:
-                yield node.place_of("gesture").problem(
-                    str(error).replace(str(home / FOLDER), FOLDER)
-                )
+                why = str(error).replace(str(home / FOLDER), FOLDER)
+                yield node.place_of("gesture").problem(why)
 
 
 def _placed(problem: Problem, own: Path) -> Problem:
