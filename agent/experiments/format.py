@@ -10,6 +10,7 @@ from ontogeny.hardware.documents import Strict
 MAX_RUNS = 100_000
 MAX_CONDITIONS = 1_000
 NO_ROBOT = "none"
+NO_CODE = "a YAML file never imports code; remove 'plugins', and give each with --plugin FILE"
 
 
 def _listed(value: Any) -> Any:
@@ -79,5 +80,4 @@ class SweepFile(RunKeys):
     shared: str | None = Field(
         default=None, description="Raise each seed once to this stage, and fork the conditions."
     )
-    plugins: Names = Field(default=[], description="Python files of your own.")
     files: Names = Field(default=[], description="Other files and folders that runs read.")

@@ -20,6 +20,7 @@ from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.hardware.documents import BadInput, Place, locate, override, suggest
 from ontogeny.hardware.documents.files import portable
+from ontogeny.hardware.documents.problems import closest
 
 if TYPE_CHECKING:
     from ontogeny.agent.authoring.play import Setup
@@ -163,7 +164,8 @@ def find_protocol(name: str, registry: Registry, place: Place) -> type[Protocol]
         known = _papers() | known
     if name not in known:
         fix = suggest(name, known.keys() - {Evaluate.name})
-        raise BadInput(place.problem(f"there is no protocol '{name}'; {fix}"))
+        own = "" if closest(name, list(known)) else "; if it is your own, add --plugin FILE"
+        raise BadInput(place.problem(f"there is no protocol '{name}'; {fix}{own}"))
     return known[name]
 
 

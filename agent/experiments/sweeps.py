@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from ontogeny.agent.experiments.conditions import common, conditions
-from ontogeny.agent.experiments.format import MAX_RUNS, SweepFile
+from ontogeny.agent.experiments.format import MAX_RUNS, NO_CODE, SweepFile
 from ontogeny.agent.experiments.parcels import Parcel, gather
 from ontogeny.agent.experiments.recipes import Condition, Cook
 from ontogeny.agent.experiments.wishes import beside
 from ontogeny.behaviours.engine.registry import Registry
-from ontogeny.hardware.documents import BadInput, Place, Problem, locate, located, quoted, suggest
+from ontogeny.hardware.documents import BadInput, Place, Problem, locate, located, suggest
 from ontogeny.hardware.documents.files import read_extended
 from ontogeny.hardware.documents.problems import in_order
 from ontogeny.hardware.documents.validation import validate
@@ -48,6 +48,8 @@ def load_sweep(
     for mark, kind, command in (("root", "tree", "play"), ("stages", "curriculum", "run")):
         if mark in data and "seeds" not in data:
             raise BadInput(top.problem(f"this is a {kind}, not a sweep; try `ontogeny {command}`"))
+    if "plugins" in data:
+        raise BadInput(data.places["plugins"].problem(NO_CODE))
     for key, value in changes.items():
         data.put(key, value, Place(f"--{key}", None))
     try:
@@ -67,8 +69,7 @@ def load_sweep(
         message = f"there is no condition '{file.baseline}'; {suggest(file.baseline, names)}"
         problems.append(place("baseline").problem(message))
 
-    code = [_required(name, place("plugins", at)) for at, name in enumerate(file.plugins)]
-    code = list(dict.fromkeys([*code, *(Path(plugin).resolve() for plugin in plugins)]))
+    code = list(dict.fromkeys(Path(plugin).resolve() for plugin in plugins))
     others = [_required(name, place("files", at)) for at, name in enumerate(file.files)]
     registry = Registry(code)
     parcel = Parcel(plugins=[each.as_posix() for each in code], loose=gather(code, others))
@@ -83,17 +84,6 @@ def load_sweep(
         raise BadInput(in_order(problems))
     baseline = file.baseline or asked[0].family
     return Sweep(files[0].stem, file.description, file.seeds, cooked, baseline, file.shared)
-
-
-def check_sweep(path: Path, plugins: Sequence[str | Path]) -> Sweep:
-    """Like `load_sweep`, but to check a stranger's file is not to agree to run its plugins."""
-    data, _ = read_extended(path, SHIPPED, [])
-    named, trusted = data.get("plugins") or [], {Path(plugin).resolve() for plugin in plugins}
-    for name in named if isinstance(named, list) else [named]:
-        if (file := _required(str(name), data.places["plugins"])) not in trusted:
-            fix = f"if you trust it, add --plugin {quoted(file)}"
-            raise BadInput(data.places["plugins"].problem(f"checking would run {name}; {fix}"))
-    return load_sweep(path, plugins)
 
 
 def _required(name: str, place: Place) -> Path:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ontogeny.agent.curriculum.loading import OWN_KEYS
 from ontogeny.agent.experiments.conditions import GROUPS, RUN_KEYS, Entry, as_document
-from ontogeny.agent.experiments.format import RunKeys, SweepFile
+from ontogeny.agent.experiments.format import NO_CODE, RunKeys, SweepFile
 from ontogeny.agent.experiments.protocols import named_file
 from ontogeny.agent.runtime.settings import Settings
 from ontogeny.hardware.documents import BadInput, Place, Problem, located, override, suggest
@@ -87,6 +87,8 @@ def _checked(entry: Entry) -> Any:
     key, value, place, _ = entry
     known = [*Settings.model_fields, *OWN_KEYS, *RUN_KEYS]
     if (first := key.partition(".")[0]) not in known:
+        if first == "plugins":
+            raise BadInput(place.problem(NO_CODE))
         if first in SweepFile.model_fields:
             raise BadInput(place.problem(f"'{first}' is for the whole sweep; write it at the top"))
         raise BadInput(place.problem(f"unknown key '{first}'; {suggest(first, known)}"))

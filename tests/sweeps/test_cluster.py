@@ -7,7 +7,8 @@ import pytest
 
 pytestmark = pytest.mark.slow
 MAIN = ("-c", "from ontogeny.agent.cli.main import main; main()")
-SWEEP = "seeds: 4\ncurriculum: tiny.yaml\nplugins: mine.py\nshared: first\nprotocols: {}\n"
+PLUGIN = ("--plugin", "mine.py")
+SWEEP = "seeds: 4\ncurriculum: tiny.yaml\nshared: first\nprotocols: {}\n"
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def test_a_cluster_that_loses_a_worker_and_sees_no_file_gives_the_same_results(
 ):
     gate = gated(project, tmp_path)
     monkeypatch.chdir(tmp_path)
-    out = ("--out", "far", "--cluster", cluster.address)
+    out = ("--plugin", "project/mine.py", "--out", "far", "--cluster", cluster.address)
     sweep = launch(*MAIN, "sweep", "project/s.yaml", *out, stdout=subprocess.DEVNULL)
     until((tmp_path / "far" / "sweep.json").exists)
     (tmp_path / "project").rename("out of sight")
@@ -54,7 +55,8 @@ def test_a_cluster_that_loses_a_worker_and_sees_no_file_gives_the_same_results(
     (gate / "open").touch()
     assert sweep.wait(300) == 0
 
-    assert cli("sweep", "out of sight/s.yaml", "--out", "near", "--jobs", 1).status == 0
+    near = ("--plugin", "out of sight/mine.py", "--out", "near", "--jobs", 1)
+    assert cli("sweep", "out of sight/s.yaml", *near).status == 0
     assert table("far") == table("near")
     assert len(table("far", measure="x")) == 4
     folder = "runs/default/seed-3"
@@ -63,10 +65,11 @@ def test_a_cluster_that_loses_a_worker_and_sees_no_file_gives_the_same_results(
 
 def test_two_sweeps_with_plugins_of_one_name_do_not_mix_on_a_worker(project, cluster, cli, table):
     cluster()
-    project("s.yaml", "seeds: 1\nbrain: none\nplugins: mine.py\nprotocols: {draw: {}}")
+    project("s.yaml", "seeds: 1\nbrain: none\nprotocols: {draw: {}}")
     for offset in ("1", "22"):
         project("beside.py", f"OFFSET = {offset}")
-        assert cli("sweep", "s.yaml", "--out", offset, "--cluster", cluster.address).status == 0
+        options = (*PLUGIN, "--out", offset, "--cluster", cluster.address)
+        assert cli("sweep", "s.yaml", *options).status == 0
         assert [row["value"] for row in table(offset, measure="offset")] == [offset]
 
 
@@ -75,7 +78,7 @@ def test_the_loss_of_the_scheduler_stops_the_sweep_and_fails_no_run(
 ):
     gate = gated(project, tmp_path)
     cluster()
-    arguments = ("sweep", "s.yaml", "--cluster", cluster.address, "--json")
+    arguments = ("sweep", "s.yaml", *PLUGIN, "--cluster", cluster.address, "--json")
     sweep = launch(*MAIN, *arguments, stdout=subprocess.PIPE)
     until(lambda: list(gate.glob("[123]-*")))
     cluster.scheduler.kill()

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from ontogeny.agent.experiments.sweeps import SHIPPED, check_sweep, load_sweep
+from ontogeny.agent.experiments.sweeps import SHIPPED, load_sweep
 from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.documents.files import shipped_folder
 
-HEAD = "seeds: 2\ncurriculum: tiny.yaml\nplugins: mine.py\n"
+HEAD = "seeds: 2\ncurriculum: tiny.yaml\ndescription: A test.\n"
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,7 @@ HEAD = "seeds: 2\ncurriculum: tiny.yaml\nplugins: mine.py\n"
         ("conditions:\n  a:\n    protocols.draw.shfit: 1", 6, "did you mean 'shift'"),
         ("conditions:\n  a:\n    evaluate.raech: 3", 6, "did you mean 'reach'"),
         ("conditions:\n  a:\n    evaluate: 3", 6, "mapping"),
+        ("protocols: {jitter: {}}", 4, "add --plugin FILE"),
         ("conditions: [a, b]", 4, "mapping"),
         ("evaluate: {reach: 3}", 4, "needs a robot"),
         ("grid:\n  camera.noise: 3", 5, "takes a list"),
@@ -45,7 +46,7 @@ HEAD = "seeds: 2\ncurriculum: tiny.yaml\nplugins: mine.py\n"
 )
 def test_a_mistake_is_refused_at_its_line_before_any_run(project, cli, text, line, said):
     project("s.yaml", HEAD + text)
-    result = cli("sweep", "s.yaml", "--out", "out", "--json")
+    result = cli("sweep", "s.yaml", "--plugin", "mine.py", "--out", "out", "--json")
     (problem,) = result.json["problems"]
     assert (result.status, problem["file"], problem["line"]) == (2, "s.yaml", line)
     assert said in problem["message"]
@@ -84,7 +85,8 @@ def test_a_grid_is_crossed_with_the_conditions_and_has_the_last_word(project):
 
 def test_a_condition_changes_or_removes_a_protocol(project):
     text = "protocols: {draw: {shift: 1}}\nconditions:\n  a: {protocols.draw.dies: true}\n"
-    a, b = load_sweep(project("s.yaml", HEAD + text + "  b: {protocols.draw: null}")).conditions
+    file = project("s.yaml", HEAD + text + "  b: {protocols.draw: null}")
+    a, b = load_sweep(file, ["mine.py"]).conditions
     assert a.experiments["draw"].task.parameters == {"shift": 1, "gate": "", "dies": True}
     assert not b.experiments
 
@@ -106,10 +108,12 @@ def test_each_shipped_sweep_loads_by_name_with_seeds_enough_to_show_a_difference
     assert len({each.childhood.identity for each in sweep.conditions}) == len(sweep.conditions) > 1
 
 
-def test_checking_a_sweep_runs_no_plugin_on_the_files_say_so(project):
+@pytest.mark.parametrize("command", ["sweep", "check"])
+@pytest.mark.parametrize("text", ["plugins: mine.py", "conditions: {a: {plugins: [mine.py]}}"])
+def test_a_sweeps_file_imports_no_code_and_the_refusal_gives_the_fix(project, cli, command, text):
     project("mine.py", "open('ran', 'w').close()")
-    file = project("s.yaml", HEAD)
-    with pytest.raises(BadInput, match="add --plugin"):
-        check_sweep(file, [])
+    project("s.yaml", HEAD + text)
+    (problem,) = cli(command, "s.yaml", "--json").json["problems"]
+    assert problem["line"] == 4
+    assert "--plugin FILE" in problem["message"]
     assert not Path("ran").exists()
-    assert check_sweep(file, ["mine.py"]).seeds == [0, 1]

@@ -11,7 +11,8 @@ import pytest
 
 from ontogeny.agent.experiments.results import Results
 
-HEAD = "curriculum: tiny.yaml\nplugins: mine.py\n"
+HEAD = "curriculum: tiny.yaml\n"
+PLUGIN = ("--plugin", "mine.py")
 MAIN = ("-c", "from ontogeny.agent.cli.main import main; main()")
 
 
@@ -19,7 +20,7 @@ MAIN = ("-c", "from ontogeny.agent.cli.main import main; main()")
 def sweep(project, cli):
     def run(text, *options, out="out"):
         project("s.yaml", text)
-        return cli("sweep", "s.yaml", "--out", out, "--jobs", 1, "--json", *options)
+        return cli("sweep", "s.yaml", "--out", out, "--jobs", 1, "--json", *PLUGIN, *options)
 
     return run
 
@@ -81,7 +82,8 @@ def test_a_project_that_has_moved_keeps_its_results(sweep, cli, monkeypatch, tmp
     sweep(f"seeds: 1\n{HEAD}")
     shutil.copytree(".", tmp_path / "elsewhere")
     monkeypatch.chdir(tmp_path)
-    again = cli("sweep", "elsewhere/s.yaml", "--out", "elsewhere/out", "--json")
+    options = ("--plugin", "elsewhere/mine.py", "--out", "elsewhere/out", "--json")
+    again = cli("sweep", "elsewhere/s.yaml", *options)
     assert again.json["reused_jobs"] == 1
 
 
@@ -146,9 +148,7 @@ def test_a_sweep_forks_a_run_whose_files_have_gone(sweep, cli, table):
 
 def test_a_played_tree_gives_its_measures_and_series(sweep, project, table):
     project("trees/count.yaml", "root: {count: {to: 4}}")
-    text = (
-        "seeds: 1\nbrain: none\nplugins: mine.py\nprotocols: {play: {tree: trees/count, trials: 2}}"
-    )
+    text = "seeds: 1\nbrain: none\nprotocols: {play: {tree: trees/count, trials: 2}}"
     assert sweep(text).status == 0
     assert [row["value"] for row in table("out", measure="total")] == ["4", "4"]
     steps, values = Results.read("out").curves("default", "play", "square")[0]
@@ -189,8 +189,8 @@ def held(project, launch, until, tmp_path):
         gate = tmp_path / "gate"
         gate.mkdir()
         draw = json.dumps({"draw": {"gate": str(gate)}})
-        project("s.yaml", f"seeds: 3\nbrain: none\nplugins: mine.py\nprotocols: {draw}")
-        arguments = ("sweep", "s.yaml", "--out", "out", "--jobs", 1, "--json")
+        project("s.yaml", f"seeds: 3\nbrain: none\nprotocols: {draw}")
+        arguments = ("sweep", "s.yaml", *PLUGIN, "--out", "out", "--jobs", 1, "--json")
         process = launch(*MAIN, *arguments, stdout=subprocess.PIPE)
         (waiting,) = until(lambda: list(gate.glob("1-*")))
         return process, gate, psutil.Process(int(waiting.name.split("-")[1]))
@@ -209,7 +209,7 @@ def test_a_killed_worker_is_replaced_and_its_job_done_again(held, table):
 
 
 def test_a_job_that_always_kills_its_worker_fails_alone(sweep):
-    text = "seeds: 1\nbrain: none\nplugins: mine.py\nprotocols: {draw: {}}\n"
+    text = "seeds: 1\nbrain: none\nprotocols: {draw: {}}\n"
     bad, good = sweep(text + "conditions: {bad: {protocols.draw.dies: true}, good: }").json["runs"]
     assert "died 3 times" in bad["error"]
     assert good["status"] == "done"
@@ -218,14 +218,14 @@ def test_a_job_that_always_kills_its_worker_fails_alone(sweep):
 @pytest.mark.skipif(os.name == "nt", reason="a test cannot press Ctrl-C on Windows")
 def test_ctrl_c_keeps_what_is_finished_and_leaves_no_worker(held, cli):
     process, gate, worker = held()
-    assert "another sweep" in cli("sweep", "s.yaml", "--out", "out").err
+    assert "another sweep" in cli("sweep", "s.yaml", *PLUGIN, "--out", "out").err
     process.send_signal(signal.SIGINT)
     result = json.loads(process.communicate(timeout=180)[0])
     assert process.returncode == 1
     assert [run["status"] for run in result["runs"]] == ["done", "pending", "pending"]
     assert not worker.is_running()
     (gate / "open").touch()
-    again = cli("sweep", "s.yaml", "--out", "out", "--jobs", 1, "--json")
+    again = cli("sweep", "s.yaml", *PLUGIN, "--out", "out", "--jobs", 1, "--json")
     assert (again.status, again.json["reused_jobs"]) == (0, 1)
 
 
@@ -260,7 +260,7 @@ def test_a_file_first_named_in_mid_run_fails_the_run_until_it_is_listed(sweep, p
                     yield {"n": int((Path(__file__).parent / "data/n.txt").read_bytes())}
         """,
     )
-    text = "seeds: 1\nbrain: none\nplugins: reads.py\nprotocols: {reads: }\n"
-    assert "list it under `files`" in sweep(text).json["runs"][0]["error"]
-    assert sweep(text + "files: data").status == 0
+    text = "seeds: 1\nbrain: none\nprotocols: {reads: }\n"
+    assert "list it under `files`" in sweep(text, "--plugin", "reads.py").json["runs"][0]["error"]
+    assert sweep(text + "files: data", "--plugin", "reads.py").status == 0
     assert [row["value"] for row in table("out", measure="n")] == ["7"]
