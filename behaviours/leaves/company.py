@@ -18,7 +18,10 @@ class GazeAbout(RobotLeaf):
         mind, context, model = self.mind, self.context, self.mind.brain.model
         end, bored = context.after(self.seconds), 0
         if not (model and mind.anatomy.head):
-            yield from self.pause(self.seconds)
+            while context.tick < end:
+                mind.toys_in(mind.glimpse)  # it cannot turn to them, but still sees them
+                for _ in range(_EVERY):
+                    yield
             return
         chance = mind.chance("idling")
         while context.tick < end:
