@@ -64,7 +64,7 @@ def doctor(
     if record:
         _check_free(record)
         _save(visit.record(findings), record)
-        findings.facts.append(f"wrote {record}; next: ontogeny run --body {quoted(record)}")
+        findings.facts.append(f"wrote {record}; next: ontogeny doctor --body {quoted(record)}")
     elif not findings.problems:
         visit.examine(findings)
     if findings.panels:

@@ -65,4 +65,8 @@ def unseen_markers(images: Sequence[Image], markers: Sequence[str]) -> list[str]
 
 
 def _write(panel: np.ndarray, text: str, at: tuple[int, int]) -> None:
-    cv2.putText(panel, text, at, cv2.FONT_HERSHEY_SIMPLEX, 0.45, (0, 0, 0), 1, cv2.LINE_AA)
+    """Write on a white label, which can be read in a dark room too."""
+    font, (x, y) = cv2.FONT_HERSHEY_SIMPLEX, at
+    (width, height), _ = cv2.getTextSize(text, font, 0.45, 1)
+    cv2.rectangle(panel, (x - 1, y - height), (x + width + 1, y + 3), (255, 255, 255), cv2.FILLED)
+    cv2.putText(panel, text, at, font, 0.45, (0, 0, 0), 1, cv2.LINE_AA)

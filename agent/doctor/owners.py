@@ -10,7 +10,7 @@ from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.emulator.bench import Bench
 from ontogeny.hardware.interface import Array
 from ontogeny.hardware.real.devices import Clock
-from ontogeny.hardware.real.person import Person, await_answer
+from ontogeny.hardware.real.person import Person, await_answer, readiness
 from ontogeny.hardware.real.robot import PERIOD
 from ontogeny.hardware.sim.world import UNSEEN
 
@@ -40,16 +40,28 @@ class AskedOwner:
         self._person.tell(text)
 
     def do(self, step: Step, text: str) -> str:
-        return await_answer(self._person, text, self._idle)
+        if step == "baseline":
+            return await_answer(self._person, text, self._idle)
+        self._await(text)
+        return ""
 
     def wear(self, colours: Sequence[str], text: str) -> None:
-        await_answer(self._person, text, self._idle)
+        self._await(text)
 
     def move(self, movement: Movement, text: str) -> Iterator[None]:
+        return self._until_ready(text)
+
+    def _await(self, text: str) -> None:
+        for _ in self._until_ready(text):
+            pass
+
+    def _until_ready(self, text: str) -> Iterator[None]:
         self._person.tell(text)
-        while self._person.answer() is None:
+        while (ready := readiness(self._person)) is None:
             self._idle()
             yield
+        if not ready:
+            raise BadInput("you said no, so nothing was recorded")
 
     def _idle(self) -> None:
         self._clock.wait_until(self._clock.now() + PERIOD)

@@ -1,6 +1,6 @@
 """Examining a physical robot's devices. Nothing here writes to a servo."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import closing
 from functools import partial
 
@@ -24,10 +24,22 @@ def find_servos(bus: Bus, ids: Iterable[int]) -> dict[int, Servo]:
     return {number: servo for number, servo in found.items() if servo}
 
 
-def list_servos(bus: Bus, ids: Iterable[int], findings: Findings) -> None:
+def unanswered(named: Iterable[int], found: Container[int]) -> list[str]:
+    return [
+        f"servo {number} does not answer; check its cable, and its number in --ids or --head"
+        for number in named
+        if number not in found
+    ]
+
+
+def list_servos(
+    bus: Bus, ids: Iterable[int], findings: Findings, named: Iterable[int] = ()
+) -> None:
     servos = find_servos(bus, ids)
     if not servos:
         findings.problems.append("no servo answers; check their power, --driver, --baud and --ids")
+    else:
+        findings.problems += unanswered(named, servos)
     for number, servo in servos.items():
         if servo.unfit:
             findings.problems.append(f"servo {number} ({servo.model}): {servo.unfit}")
@@ -42,12 +54,16 @@ def list_servos(bus: Bus, ids: Iterable[int], findings: Findings) -> None:
 
 
 def find_devices(
-    line: Line, ids: Iterable[int], cameras: list[int | str] | None, findings: Findings
+    line: Line,
+    ids: Iterable[int],
+    cameras: list[int | str] | None,
+    findings: Findings,
+    named: Iterable[int] = (),
 ) -> None:
     """List the servos on a port, or with no port the ports, and picture each camera."""
     if line.port:
         with closing(open_bus(line.driver, line.port, line.baud)) as bus:
-            list_servos(bus, ids, findings)
+            list_servos(bus, ids, findings, named)
     else:
         findings.problems.append(f"name the servos' port with --port{_ports()}")
     for device in _CAMERA_NUMBERS if cameras is None else cameras:
@@ -59,7 +75,9 @@ def find_devices(
             if cameras:
                 findings.problems.append(str(error))
     if len(findings.panels) < 2:
-        findings.problems.append(f"{len(findings.panels)} cameras were found; the robot needs two")
+        findings.problems.append(
+            f"the robot needs two cameras, and {len(findings.panels)} could be opened"
+        )
 
 
 def _ports() -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from ontogeny.agent.doctor import measuring
 from ontogeny.agent.doctor.findings import Findings, colours_in, unseen_markers
 from ontogeny.agent.doctor.owners import Owner
-from ontogeny.agent.doctor.physical import find_servos
+from ontogeny.agent.doctor.physical import find_servos, unanswered
 from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.interface import Array, Image
 from ontogeny.hardware.real.body import Line, RealBody, Rehearsal
@@ -36,11 +36,12 @@ class Recorder:
         ids: Sequence[int],
         findings: Findings,
         head: Sequence[int] = (),
+        named: Sequence[int] = (),
     ) -> None:
         self._devices, self._owner, self._findings = devices, owner, findings
         self._servos, self._head = find_servos(devices.bus, ids), len(head)
-        if silent := [number for number in head if number not in self._servos]:
-            raise BadInput(f"servo {silent[0]} of the head does not answer; check --head")
+        if silent := unanswered([*head, *named], self._servos):
+            raise BadInput(silent[0])
         limb = [number for number in self._servos if number not in head]
         self._ids = [*head, *limb]
         if not 5 <= len(limb) <= 8:
@@ -61,7 +62,12 @@ class Recorder:
         stickers: bool = False,
     ) -> RealBody:
         owner = self._owner
-        owner.do("support", "The arm is about to go limp. Support it, and press Enter.")
+        *joints, gripper = self._ids[self._head :]
+        owner.do(
+            "support",
+            f"The arm is servos {', '.join(map(str, joints))}, and the gripper is servo {gripper}. "
+            "If that is wrong, type no.\nThe arm is about to go limp. Support it, and press Enter.",
+        )
         for number in self._ids:
             persistently(partial(self._devices.bus.release, number))
         colours = self._choose_colours(stickers)

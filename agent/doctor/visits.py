@@ -1,5 +1,6 @@
 """What `ontogeny doctor` was asked to look at, and which examination that takes."""
 
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -18,9 +19,9 @@ from ontogeny.hardware.bodies.body import SHIPPED
 from ontogeny.hardware.documents import BadInput, override
 from ontogeny.hardware.documents.files import portable
 from ontogeny.hardware.real.body import Line, RealBody, Rehearsal, load_any_body
-from ontogeny.hardware.real.devices import Devices, WallClock
-from ontogeny.hardware.real.person import keyboard
-from ontogeny.hardware.servos.bus import BusError, open_bus, persistently
+from ontogeny.hardware.real.devices import Devices
+from ontogeny.hardware.real.person import await_answer, keyboard
+from ontogeny.hardware.servos.bus import BusError, find_driver, open_bus, persistently
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Visit:
     settings: Settings
     head: Sequence[int] = ()
     stickers: bool = False
+    named: Sequence[int] = ()
+    """The servos that the person listed, all of which must answer."""
 
     @classmethod
     def asked(
@@ -56,17 +59,21 @@ class Visit:
             )
         if (head or stickers) and body:
             raise BadInput("--body has its own head and markers; leave out --head and --stickers")
-        neck = _servos("--head", head)
-        servos = [*neck, *(n for n in _servos("--ids", ids) or USUAL_IDS if n not in neck)]
+        if driver:
+            find_driver(driver)
+        neck, named = _servos("--head", head), _servos("--ids", ids)
+        servos = [*neck, *(n for n in named or USUAL_IDS if n not in neck)]
         line = Line(driver=driver, port=port, baud=baud) if driver else None
         settings = override(Settings(), changes or {})
-        return cls(body, line, servos, _listed(cameras), seed, settings, neck, stickers)
+        return cls(body, line, servos, _listed(cameras), seed, settings, neck, stickers, named)
 
     def examine(self, findings: Findings) -> None:
         try:
             if self.body is None:
                 if self.line:
-                    find_devices(self.line, self.ids, self.cameras, findings)
+                    find_devices(
+                        self.line, self.ids, self.cameras, findings, [*self.head, *self.named]
+                    )
             elif isinstance(body := load_any_body(self.body), RealBody):
                 with ExitStack() as stack:
                     examine_physical(body, connect(body, stack)[0], findings)
@@ -103,7 +110,9 @@ class Visit:
                 )
             stack.callback(devices.close)
             try:
-                recorder = Recorder(devices, owner, ids, findings, head)
+                recorder = Recorder(
+                    devices, owner, ids, findings, head, () if rehearsal else self.named
+                )
                 return recorder.record(self.line, cameras, rehearsal, stickers)
             except BusError as error:
                 raise BadInput(f"the recording broke off: {error}") from error
@@ -117,7 +126,7 @@ def relax_arm(name: str) -> list[int]:
     servos = [joint.id for _, _, joint in body.joints.listed]
     with closing(open_bus(body.bus.driver, body.bus.port, body.bus.baud)) as bus:
         question = "The arm will fall unless you support it. Type yes to let it go."
-        if AskedOwner(keyboard(), WallClock()).do("support", question).lower() != "yes":
+        if await_answer(keyboard(), question, partial(time.sleep, 0.05)).lower() != "yes":
             return []
         try:
             for servo in servos:

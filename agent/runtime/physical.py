@@ -54,7 +54,8 @@ class PhysicalBeing(Being):
                 self._world, self._robot = self.bench.world, self.bench.robot
                 caregiver = self.caregiver = self._simulated_caregiver()
             else:
-                caregiver = self._person = PromptedCaregiver(keyboard(), self._devices.clock.now)
+                worn, now = body.caregiver.model_dump(), self._devices.clock.now
+                caregiver = self._person = PromptedCaregiver(keyboard(), now, worn)
             self._wake(self._arm.spec, brain, caregiver, settings)
             try:
                 self.mind.perceive(self._arm.observe())

@@ -1,6 +1,7 @@
 """Connecting to the devices of a recorded body, or to the emulator that stands in for them."""
 
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from typing import Any
 
 from ontogeny.hardware.bodies.body import Body, load_body
@@ -13,12 +14,13 @@ from ontogeny.hardware.sim.individual import rigged
 
 def connect(body: RealBody, stack: ExitStack, seed: int = 0) -> tuple[Devices, Bench | None]:
     """Open a body's devices until `stack` closes."""
-    bench = None
+    bench, eyes = None, [body.cameras.left.device, body.cameras.right.device]
     if body.rehearsal:
         bench = set_up_bench(body.rehearsal, body.bus.driver, seed, body)
         devices = devices_of(stack.enter_context(closing(bench)), body.bus)
+        devices = replace(devices, cameras=[bench.cameras[int(eye)] for eye in eyes])
     else:
-        devices = Devices.open(body.bus, [body.cameras.left.device, body.cameras.right.device])
+        devices = Devices.open(body.bus, eyes)
     stack.callback(devices.close)
     return devices, bench
 

@@ -1,9 +1,10 @@
 """The body file of a physical robot. It needs no model: `ontogeny doctor --record` writes it."""
 
+import math
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from ontogeny.hardware import documents
 from ontogeny.hardware.bodies.body import SHIPPED, Body, Joint, Worn, check_markers, load_body
@@ -26,6 +27,14 @@ class ServoJoint(Joint):
     reversed: bool = Field(default=False, description="Count the other way.")
     calibration: str = Field(default="", description="What the servo had stored when recorded.")
     max_speed: float = Field(gt=0, le=6, description="[rad/s]")
+
+    @field_validator("range")
+    @classmethod
+    def _within_one_turn(cls, ends: tuple[float, float]) -> tuple[float, float]:
+        """A range that is narrowed in degrees would free the joint of all limits."""
+        if max(map(abs, ends)) > math.pi:
+            raise ValueError("a servo's range is from -3.14 to 3.14 at most; give it in radians")
+        return ends
 
 
 class ServoJoints(Strict):
@@ -96,6 +105,8 @@ class RealBody(Strict):
             raise ValueError("the bus has no port; add one, such as /dev/ttyACM0 or COM3")
         if self.cameras.left.device == self.cameras.right.device:
             raise ValueError("both cameras are the same device; name two")
+        if self.rehearsal and {self.cameras.left.device, self.cameras.right.device} != {0, 1}:
+            raise ValueError("a rehearsal's cameras are devices 0 and 1; name those")
         if any(len(posture) != len(self.joints.arm) for posture in self.postures):
             raise ValueError(f"a posture has one number for each of {', '.join(self.joints.arm)}")
         return self

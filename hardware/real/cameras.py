@@ -26,7 +26,13 @@ class OpenCVCamera:
     def __init__(self, device: int | str) -> None:
         self._open = True
         frames = read_webcam(device)
-        self._newest = next(frames)
+        try:
+            self._newest = next(frames)
+        except BadInput as error:
+            raise BadInput(
+                f"camera {device} gives no picture; check that it is plugged in, allowed and not "
+                "in use. `ontogeny doctor --driver MAKE` pictures each camera with its number"
+            ) from error
 
         def keep_up() -> None:
             with closing(frames):

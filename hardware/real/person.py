@@ -3,7 +3,7 @@
 import queue
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Protocol
 
@@ -62,25 +62,41 @@ def await_answer(person: Person, question: str, idle: Callable[[], object]) -> s
     return answer
 
 
+def readiness(person: Person) -> bool | None:
+    """Return True for Enter, False for `no`, and None so far. `wait` or `stop` is not Enter."""
+    if (answer := person.answer()) is None:
+        return None
+    if answer.lower() in ("", "y", "yes", "ok", "done"):
+        return True
+    if answer.lower() in ("n", "no"):
+        return False
+    person.tell("Press Enter alone when you are ready, or type no. Ctrl-C ends the command.")
+    return None
+
+
 _CHORES = {
     "set_out": "Set out {toys} in new places, a hand's width apart. Then press Enter.",
     "set_out_again": "Set the same toys out elsewhere, with the task undone. Then press Enter.",
     "clear_table": "Take everything off the table. Then press Enter.",
     "make_room": "Take the table away, and stand clear. Then press Enter.",
-    "stand_in_front": "Stand in front of the robot, wearing your markers. Then press Enter.",
+    "stand_in_front": (
+        "Stand in front of the robot, with balls on your right shoulder ({shoulder}), elbow "
+        "({elbow}) and hand ({hand}), and on your left shoulder ({other_shoulder}). "
+        "Then press Enter."
+    ),
 }
 _SHOWS = {
     "wave_toy": "Pick up the {toy} toy. Press Enter, and move it slowly about.",
     "gesture": "Press Enter, and move your right arm slowly.",
-    "show_task": "With your hand's marker on, press Enter, move the toys, and press Enter again.",
+    "show_task": "Wear a {hand} ball on your hand. Press Enter, move the toys, and press it again.",
 }
 
 
 class PromptedCaregiver:
     """Asks the person. They may answer `no` to anything."""
 
-    def __init__(self, person: Person, now: Callable[[], float]) -> None:
-        self._person, self._now = person, now
+    def __init__(self, person: Person, now: Callable[[], float], worn: Mapping[str, str]) -> None:
+        self._person, self._now, self._worn = person, now, worn
         self.toys = "the toys"
         """What the present scene has, in words."""
         self._request: Request | None = None
@@ -100,9 +116,8 @@ class PromptedCaregiver:
         self._request, self._reply, self._clear = request, Reply("pending"), False
         details = "".join(f", {key}: {value}" for key, value in request.details.items())
         if text := (_CHORES | _SHOWS).get(what):
-            self._person.tell(
-                text.format(toys=self.toys, toy=request.details.get("toy", "nearest"))
-            )
+            toy = request.details.get("toy", "nearest")
+            self._person.tell(text.format(toys=self.toys, toy=toy, **self._worn))
         else:
             self._person.tell(
                 f"The robot asks: {what.replace('_', ' ')}{details}. Then press Enter."
@@ -112,13 +127,11 @@ class PromptedCaregiver:
         if not (request := self._request):
             return self._reply
         seconds = float(request.details.get("seconds", "inf"))
-        if (answer := self._person.answer()) is not None and answer.lower() in ("n", "no"):
+        if (ready := readiness(self._person)) is False:
             self._request, self._reply = None, Reply("refused", "the person said no")
-        elif answer is not None and request.what in _SHOWS and self._since is None:
+        elif ready and request.what in _SHOWS and self._since is None:
             self._since = self._now()
-        elif answer is not None or (
-            self._since is not None and self._now() > self._since + seconds
-        ):
+        elif ready or (self._since is not None and self._now() > self._since + seconds):
             self._request, self._reply = None, Reply("done")
             self._clear = request.what == "clear_table"
         return self._reply

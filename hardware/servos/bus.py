@@ -68,15 +68,19 @@ class Bus(Protocol):
         """Give the port up, and leave the servos holding."""
 
 
-def open_bus(driver: str, port: str, baud: int) -> Bus:
+def find_driver(driver: str) -> EntryPoint:
     found = {point.name: point for point in entry_points(group=GROUP)}
     found |= {name: EntryPoint(name, value, GROUP) for name, value in _SHIPPED.items()}
     if driver not in found:
         raise BadInput(f"there is no driver '{driver}'; {suggest(driver, list(found))}")
+    return found[driver]
+
+
+def open_bus(driver: str, port: str, baud: int) -> Bus:
     if driver in _SHIPPED:
         require(EXTRAS[driver], f"the {driver} driver")
     try:
-        connect: Callable[[str, int], Bus] = found[driver].load()
+        connect: Callable[[str, int], Bus] = find_driver(driver).load()
     except ImportError as error:
         raise BadInput(f"the {driver} driver needs {error.name}; reinstall it") from error
     try:

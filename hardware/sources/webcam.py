@@ -30,7 +30,10 @@ def read_webcam(index: int | str) -> Generator[tuple[float, Image], None, None]:
 
     A thread empties the driver's queue, so a slow reader skips frames and never falls behind.
     """
+    # OpenCV warns of each way that it tried in vain, which buries the one message below.
+    level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
     capture = cv2.VideoCapture(index)
+    cv2.utils.logging.setLogLevel(level)
     newest: list[tuple[float, Image] | None] = []
     arrived, closing = threading.Condition(), threading.Event()
 

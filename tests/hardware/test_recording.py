@@ -8,7 +8,7 @@ import pytest
 
 from ontogeny.agent.doctor import measuring
 from ontogeny.agent.doctor.findings import Findings
-from ontogeny.agent.doctor.owners import ScriptedOwner
+from ontogeny.agent.doctor.owners import AskedOwner, ScriptedOwner
 from ontogeny.agent.doctor.recording import Recorder
 from ontogeny.agent.runtime.agent import Agent
 from ontogeny.agent.runtime.being import Being
@@ -16,9 +16,9 @@ from ontogeny.agent.runtime.rehearsal import devices_of, set_up_bench
 from ontogeny.agent.runtime.settings import Settings
 from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.registry import Registry
-from ontogeny.hardware.bodies.body import load_body
+from ontogeny.hardware.bodies.body import Worn, load_body
 from ontogeny.hardware.colours import paint
-from ontogeny.hardware.documents import BadInput
+from ontogeny.hardware.documents import BadInput, dump, override
 from ontogeny.hardware.interface import Request
 from ontogeny.hardware.real.body import load_any_body
 from ontogeny.hardware.real.cameras import OpenCVCamera
@@ -74,8 +74,37 @@ def test_a_moving_head_is_recorded_and_learns_to_look(cli, tmp_path, monkeypatch
 
 
 def test_a_head_servo_that_does_not_answer_is_named(rig):
-    with pytest.raises(BadInput, match="servo 9 of the head does not answer"):
+    with pytest.raises(BadInput, match="servo 9 does not answer"):
         Recorder(rig.devices, ScriptedOwner(rig.bench), [9, *range(1, 7)], Findings(), head=[9])
+
+
+def test_a_listed_servo_that_is_silent_is_not_left_out_of_the_recording(rig):
+    with pytest.raises(BadInput, match="servo 7 does not answer"):
+        Recorder(rig.devices, ScriptedOwner(rig.bench), range(1, 8), Findings(), named=range(1, 8))
+
+
+def test_the_arm_does_not_go_limp_for_someone_who_says_wait_and_then_no(rig):
+    heard, typed = [], ["no", "wait"]
+    owner = AskedOwner(SimpleNamespace(tell=heard.append, answer=typed.pop), rig.bench)
+    for motor in rig.bench.motors:
+        motor.on = True
+    with pytest.raises(BadInput, match="you said no"):
+        Recorder(rig.devices, owner, range(1, 7), Findings()).record(rig.body.bus, [0, 1], None)
+    rig.bench.step()
+    assert all(motor.on for motor in rig.bench.motors)
+    assert "servos 1, 2, 3, 4, 5, and the gripper is servo 6" in heard[0]
+
+
+def test_swapped_cameras_are_refused_in_a_rehearsal_too(recorded, body_file, cli, tmp_path):
+    swapped = override(recorded, {"cameras.left.device": 1, "cameras.right.device": 0})
+    body_file.write_text(dump(swapped.model_dump(mode="json")))
+    examined = cli("doctor", "--body", body_file, "--out", tmp_path / "seen.png")
+    assert (examined.status, "changed places" in examined.out) == (1, True)
+
+
+def test_a_range_in_degrees_is_refused(recorded):
+    with pytest.raises(BadInput, match="radians"):
+        override(recorded, {"joints.arm.joint1.range": [-45, 45]})
 
 
 def test_marker_colours_are_those_that_the_room_lacks():
@@ -107,6 +136,7 @@ def test_doctor_examines_a_rehearsal_and_check_accepts_its_file(body_file, cli, 
         (["--record", "rehearsal.yaml", "--driver", "feetech", "--body", "desk"], "exists"),
         (["--record", "new.yaml", "--driver", "feetek", "--body", "desk"], "'feetech'"),
         (["--record", "new.yaml", "--driver", "feetech", "--body", "desk", "--stickers"], "own"),
+        (["--driver", "feetek"], "'feetech'"),
         (["--driver", "feetech", "--head", "7,neck"], "--head 7,neck"),
         (["--driver", "feetech", "--ids", "1,1"], "different numbers"),
         (["--out", "seen.txt"], ".png"),
@@ -144,7 +174,7 @@ def test_a_camera_hands_over_its_latest_frame_and_a_hung_one_ages(monkeypatch):
 def test_the_person_is_prompted_and_the_robot_watches_only_once_they_begin():
     heard, typed, clock = [], [], [0.0]
     person = SimpleNamespace(tell=heard.append, answer=lambda: typed.pop() if typed else None)
-    caregiver = PromptedCaregiver(person, lambda: clock[0])
+    caregiver = PromptedCaregiver(person, lambda: clock[0], Worn().model_dump())
     caregiver.ask(Request("wave_toy", {"toy": "red", "seconds": 2}))
     assert caregiver.awaited
     assert "red toy" in heard[0]
@@ -161,3 +191,14 @@ def test_the_person_is_prompted_and_the_robot_watches_only_once_they_begin():
     caregiver.ask(Request("stack_blocks"))
     typed.append("no")
     assert caregiver.poll().state == "refused"
+
+
+@pytest.mark.parametrize("word", ["wait", "stop", "nope", "q"])
+def test_a_word_at_a_prompt_does_not_set_the_arm_going(word):
+    heard = []
+    person = SimpleNamespace(tell=heard.append, answer=lambda: word)
+    caregiver = PromptedCaregiver(person, time.monotonic, Worn().model_dump())
+    caregiver.ask(Request("show_task"))
+    assert caregiver.awaited
+    assert "pink ball" in heard[0]
+    assert "Enter alone" in heard[1]
