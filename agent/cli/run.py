@@ -74,7 +74,7 @@ def run(
     from ontogeny.agent.runtime.signals import Stopped, stop_on_signals
     from ontogeny.behaviours.engine.node import Crash
     from ontogeny.behaviours.engine.registry import Registry
-    from ontogeny.hardware.documents import assignments
+    from ontogeny.hardware.documents import assignments, quoted
 
     asked = Enrolment(
         curriculum,
@@ -131,12 +131,13 @@ def run(
         f"{clock(status.robot_s)} of robot time, in {clock(wall_s)}. Report: {report}",
     ]
     if not graduated:
-        options = "".join(f" --plugin {plugin}" for plugin in asked.plugins)
+        options = "".join(f" --plugin {quoted(plugin)}" for plugin in asked.plugins)
+        options += f" --body {quoted(body)}" if body else ""  # A physical one must be named.
         if isinstance(interrupted, Crash):
-            lines.append(f"For the traceback: ontogeny log why {opened.path}")
+            lines.append(f"For the traceback: ontogeny log why {quoted(opened.path)}")
         elif not (reached or interrupted):
-            lines.append(f"For each criterion: ontogeny status {opened.path}")
-        lines.append(f"To go on: ontogeny run --resume --out {opened.path}{options}")
+            lines.append(f"For each criterion: ontogeny status {quoted(opened.path)}")
+        lines.append(f"To go on: ontogeny run --resume --out {quoted(opened.path)}{options}")
     finish(result, "\n".join(lines), graduated or reached, as_json)
 
 

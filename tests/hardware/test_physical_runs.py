@@ -1,6 +1,7 @@
 """The commands on a physical body. The devices are the emulator's, and the person a script."""
 
 import json
+import shlex
 import subprocess
 import sys
 import time
@@ -76,6 +77,15 @@ def test_a_confirmed_tree_moves_the_arm_and_has_no_referee(arm, cli):
 def test_without_a_yes_nothing_moves(arm, cli, consent):
     arm.person.consent = consent
     assert cli("play", "turn.yaml", "--body", "arm.yaml").status == 1
+    assert not any(motor.on for motor in arm.bench.motors)
+
+
+def test_after_a_no_the_command_that_is_offered_asks_again(arm, cli):
+    arm.person.consent = "no"
+    declined = cli("run", "--body", "arm.yaml", "--out", "my life")
+    assert (declined.status, "nothing has moved" in declined.out) == (1, True)
+    again = cli(*shlex.split(declined.out.split("To go on: ontogeny ")[1]))
+    assert (again.status, len(arm.person.heard)) == (1, 2)
     assert not any(motor.on for motor in arm.bench.motors)
 
 
