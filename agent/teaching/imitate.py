@@ -97,8 +97,9 @@ class Imitator:
         self.recognised: Counter[str] = Counter()
         player.agent.watchers.append(self._listen)
         locked, model = player.agent.context.locked, self.being.mind.brain.model
-        if self.being.cannot("gesture") and "reach" not in locked:
-            locked.pop("gesture", None)  # it could not look at a person, but now it need not
+        if self.being.cannot("gesture"):  # it could not look at a person, but now it need not
+            locked.pop("gesture", None)
+            locked |= {"gesture": locked["reach"]} if "reach" in locked else {}
         if "gesture" in locked or not (model and model.hand):
             why = locked.get("gesture", "it has not learned how its arm moves")
             raise BadInput(
