@@ -97,4 +97,5 @@ class Library:
 
 
 def _names(folder: Path) -> list[str]:
-    return sorted(file.stem for file in folder.glob("*.yaml") if _NAME.fullmatch(file.stem))
+    stems = (Path(name).stem for name in disk.get().documents_in(folder))
+    return sorted(filter(_NAME.fullmatch, stems))

@@ -112,6 +112,9 @@ class Inheritance(Disk):
         gone = not self._now.is_file(path) and self._then.is_file(path)
         return (self._then if gone or path in self._body else self._now).read(path)
 
+    def documents_in(self, folder: Path) -> set[str]:
+        return self._now.documents_in(folder) | self._then.documents_in(folder)
+
     def kept(self, name: str, make: Callable[[], str]) -> str:
         return self._then.kept(name, make)
 

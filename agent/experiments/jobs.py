@@ -86,7 +86,7 @@ class Outcome(BaseModel):
     checkpoint: str = ""
     """The digest of a childhood's last checkpoint: if someone resumes it, it is another run."""
     missed: list[str] = Field(default=[], exclude=True)
-    """The files that it looked for, and had not been sent."""
+    """The files that it looked for and had not been sent, and FOLDER/*.yaml for each listing."""
     cells: list[Cell] = []
 
 

@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ontogeny.agent.runs.manifest import SHIPPED_FILE, identify, reading_from
+from ontogeny.agent.runs.manifest import SHIPPED_FILE, documents_among, identify, reading_from
 from ontogeny.hardware.documents import BadInput, Disk
+from ontogeny.hardware.documents.storage import DOCUMENTS
 
 MAX_PARCEL_BYTES = 200_000_000
 
@@ -85,6 +86,13 @@ class Delivered(Disk):
             return super().read(path)
         raise BadInput(left_behind(str(path)))
 
+    def documents_in(self, folder: Path) -> set[str]:
+        if self._local(folder):
+            return super().documents_in(folder)
+        name, _ = identify(folder, self._parcel.directory)
+        self.missed.add(f"{name}/{DOCUMENTS}")
+        return documents_among(self._files, name)
+
     def kept(self, name: str, make: Callable[[], str]) -> str:
         return self._parcel.made[name] if name in self._parcel.made else make()
 
@@ -98,6 +106,19 @@ class Delivered(Disk):
     def _local(self, path: Path) -> bool:
         name, whole = identify(path, self._parcel.directory)
         return name.startswith(SHIPPED_FILE) or whole.is_relative_to(self._scratch)
+
+
+def stranded(parcel: Parcel, missed: Sequence[str]) -> Path | None:
+    """Return a file or folder that is here, and that a job wanted and was not sent in full."""
+    here = Disk()
+    for path in map(Path, missed):
+        if path.name == DOCUMENTS:
+            sent = documents_among(parcel.loose | parcel.documents, path.parent.as_posix())
+            if here.documents_in(path.parent) - sent:
+                return path.parent
+        elif here.is_file(path):
+            return path
+    return None
 
 
 def left_behind(name: str) -> str:

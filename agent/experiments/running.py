@@ -11,12 +11,11 @@ from ontogeny.agent.experiments.crew import LostError
 from ontogeny.agent.experiments.jobs import Files, Outcome
 from ontogeny.agent.experiments.ledger import Ledger, Unit
 from ontogeny.agent.experiments.meter import Meter
-from ontogeny.agent.experiments.parcels import left_behind
+from ontogeny.agent.experiments.parcels import left_behind, stranded
 from ontogeny.agent.experiments.pools import ClusterGoneError, Pool, open_pool
 from ontogeny.agent.experiments.results import Results
 from ontogeny.agent.experiments.sweeps import Sweep
 from ontogeny.agent.runtime import signals
-from ontogeny.hardware.documents import Disk
 
 MAX_QUEUED_BYTES = 500_000_000
 
@@ -96,7 +95,7 @@ class _Dispatcher:
 
     def _finish(self, unit: Unit, outcome: Outcome, files: Files) -> None:
         # A run that could not find a file which is here is not the run that was asked for.
-        if name := next(filter(Disk().is_file, map(Path, outcome.missed)), None):
+        if name := stranded(unit.recipe.parcel, outcome.missed):
             outcome.error = left_behind(str(name))
         self._ledger.record(unit, outcome, files)
         self._meter.tell(unit, outcome)

@@ -71,6 +71,10 @@ class Confined(Disk):
             raise _out_of_bounds(path)
         return self._inner.read(path)
 
+    def documents_in(self, folder: Path) -> set[str]:
+        names = self._inner.documents_in(folder)
+        return {name for name in names if self._allowed(self._whole(folder / name))}
+
     def _whole(self, path: Path) -> Path:
         return Path(os.path.normpath(self._home / path))
 

@@ -5,8 +5,9 @@ import hashlib
 import json
 import os
 import platform
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -16,6 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from ontogeny.agent.runs.durable import Damaged, replace, require_format
 from ontogeny.hardware.documents import BadInput, Disk, disk
+from ontogeny.hardware.documents.storage import DOCUMENTS
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -77,7 +79,8 @@ def read_manifest(run: Path) -> Manifest:
     path = run / MANIFEST
     if not path.is_file():
         why = f"it has no {MANIFEST}" if run.exists() else "there is no such folder"
-        inside = max(run.glob(f"*/{MANIFEST}"), key=os.path.getmtime, default=None)
+        near = [*run.glob(f"*/{MANIFEST}"), *run.glob(f"runs/*/seed-*/{MANIFEST}")]
+        inside = max(near, key=os.path.getmtime, default=None)
         fix = f"the newest in it is {inside.parent}" if inside else ""
         raise BadInput(
             f"{run} is not a run: {why}; {fix or 'name a folder that `run` or `play` made'}"
@@ -113,6 +116,12 @@ def identify(path: Path, directory: str) -> tuple[str, Path]:
     return whole.as_posix(), whole
 
 
+def documents_among(names: Iterable[str], folder: str) -> set[str]:
+    """Return the YAML files that are in a folder, with both named as by `identify`."""
+    parts = (name.rpartition("/") for name in names)
+    return {file for within, _, file in parts if within == folder and fnmatch(file, DOCUMENTS)}
+
+
 class Copies(Disk):
     """The disk as a run sees it: a file is copied at its first reading, and never changes after."""
 
@@ -133,8 +142,7 @@ class Copies(Disk):
         name, original = self._identify(path)
         if name in self._manifest.files:
             return True
-        reachable = not self._sealed or name.startswith(SHIPPED_FILE)
-        return reachable and self._source.is_file(original)
+        return self._reaches(name) and self._source.is_file(original)
 
     def read(self, path: Path) -> bytes:
         name, original = self._identify(path)
@@ -145,10 +153,19 @@ class Copies(Disk):
             )
         return self._contents[name]
 
+    def documents_in(self, folder: Path) -> set[str]:
+        name, original = identify(folder, self._manifest.directory)
+        copied = (each.removeprefix(f"{self._edition}:") for each in self._manifest.files)
+        there = self._source.documents_in(original) if self._reaches(name) else set()
+        return there | documents_among(copied, name)
+
     def kept(self, name: str, make: Callable[[], str]) -> str:
         if (made := f"made/{name}") in self._manifest.files:
             return self._copied(made).decode()
         return self._copy(made, self._source.kept(name, make).encode()).decode()
+
+    def _reaches(self, name: str) -> bool:
+        return not self._sealed or name.startswith(SHIPPED_FILE)
 
     def _identify(self, path: Path) -> tuple[str, Path]:
         name, original = identify(path, self._manifest.directory)

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from ontogeny.hardware.documents.syntax import MAX_BYTES
 
+DOCUMENTS = "*.yaml"
+
 
 class Disk:
     def is_file(self, path: Path) -> bool:
@@ -16,6 +18,10 @@ class Disk:
         """Return a file's content, or just enough of it to show that it is too large."""
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)
+
+    def documents_in(self, folder: Path) -> set[str]:
+        """Return the names of a folder's YAML files."""
+        return {file.name for file in folder.glob(DOCUMENTS)}
 
     def kept(self, name: str, make: Callable[[], str]) -> str:
         """Return a text that is made from other files. A run makes it once, and keeps it."""

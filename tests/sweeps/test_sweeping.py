@@ -264,3 +264,34 @@ def test_a_file_first_named_in_mid_run_fails_the_run_until_it_is_listed(sweep, p
     assert "list it under `files`" in sweep(text, "--plugin", "reads.py").json["runs"][0]["error"]
     assert sweep(text + "files: data", "--plugin", "reads.py").status == 0
     assert [row["value"] for row in table("out", measure="n")] == ["7"]
+
+
+def test_a_listed_gesture_folder_is_seen_by_workers_and_by_replays(sweep, project, table, cli):
+    for name in ("bow", "nod"):
+        poses = [[time, 1, 0, 0, 1, 0, 0] for time in (0, 1)]
+        project(f"gestures/{name}.yaml", json.dumps({"version": 1, "poses": poses}))
+    project("trees/known.yaml", "root: known")
+    project(
+        "known.py",
+        """
+        from ontogeny.agent.api import Leaf
+        from ontogeny.behaviours.library import Library
+
+        class Known(Leaf):
+            'Read the library, as `recognise` does.'
+
+            measures = ("gestures",)
+
+            def run(self):
+                self.report("gestures", len([Library().load(n) for n in Library().names()]))
+        """,
+    )
+    text = "seeds: 1\nbrain: none\nprotocols: {play: {tree: trees/known, trials: 1}}\n"
+    plugins = ("--plugin", "known.py")
+    (part,) = sweep(text + "files: gestures/bow.yaml", *plugins).json["runs"]
+    assert "gestures is first named in mid-run" in part["error"]
+    assert sweep(text + "files: gestures", *plugins).status == 0
+    assert [row["value"] for row in table("out", measure="gestures")] == ["2"]
+    shutil.rmtree("gestures")
+    (run,) = Path("out/measures").rglob("manifest.json")
+    assert cli("replay", run.parent, *PLUGIN, *plugins, "--json").json["matches"]
