@@ -67,7 +67,7 @@ def main():
     options = parser.parse_args()
     options.pictures.mkdir(exist_ok=True)
     for name in options.questions:
-        sweep = load_sweep(name, changes={"seeds": options.seeds} if options.seeds else {})
+        sweep = load_sweep(name, seeds=options.seeds)
         results = run_sweep(sweep, options.out / f"sweep-{name}", options.jobs)
         print(f"\n{name}: {findings.headline(results)} {results.cpu_s / 60:.1f} core-minutes")
         if results.stopped:

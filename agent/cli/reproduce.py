@@ -25,7 +25,7 @@ def reproduce(
     cluster: Cluster = None,
     seeds: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Seeds 0 to N-1, in place of the usual eight."),
+        typer.Option(min=1, metavar="N", help="How many robots.  [default: 8]"),
     ] = None,
     retry: Annotated[bool, typer.Option("--retry", help="Do the failed runs again.")] = False,
     as_json: Json = False,

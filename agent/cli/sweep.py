@@ -29,7 +29,7 @@ def sweep(
     jobs: Jobs = None,
     cluster: Cluster = None,
     seeds: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Seeds 0 to N-1, in place of the file's.")
+        int | None, typer.Option(min=1, metavar="N", help="Use N seeds, starting with the file's.")
     ] = None,
     only: Annotated[
         list[str] | None, typer.Option(metavar="CONDITION", help="Leave out all other conditions.")
@@ -45,7 +45,7 @@ def sweep(
     from ontogeny.agent.experiments.sweeps import load_sweep
     from ontogeny.agent.runs.brains import RUNS
 
-    loaded = load_sweep(file, plugins or [], {"seeds": seeds} if seeds else {})
+    loaded = load_sweep(file, plugins or [], seeds=seeds)
     out = out or RUNS / f"sweep-{loaded.name}"
     results = run_sweep(loaded.only(only) if only else loaded, out, jobs, cluster, retry=retry)
     comparisons = findings.compare(results)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
@@ -39,9 +40,15 @@ class Sweep:
 
 
 def load_sweep(
-    name_or_path: str | Path, plugins: Sequence[str | Path] = (), changes: Mapping[str, Any] = {}
+    name_or_path: str | Path,
+    plugins: Sequence[str | Path] = (),
+    changes: Mapping[str, Any] = {},
+    seeds: int | None = None,
 ) -> Sweep:
-    """Return a sweep, or raise all its problems. `changes` replace top-level keys of the file."""
+    """Return a sweep, or raise all its problems. `changes` replace top-level keys of the file.
+
+    `seeds` is how many to use: the file's own first, and then those after its highest.
+    """
     problems: list[Problem] = []
     data, files = read_extended(locate(name_or_path, SHIPPED), SHIPPED, problems)
     top = Place(str(files[0]), 1)
@@ -61,9 +68,11 @@ def load_sweep(
     def place(*path: str | int) -> Place:
         return located.place_of(data, path, top)
 
-    if (runs := len(asked) * len(file.seeds)) > MAX_RUNS:
+    seeds = seeds or len(file.seeds)
+    if (runs := len(asked) * seeds) > MAX_RUNS:
         message = f"this makes {runs:,} runs, and a sweep has at most {MAX_RUNS:,}; split it"
-        raise BadInput(place("seeds").problem(message))
+        at = place("seeds") if seeds == len(file.seeds) else Place("--seeds", None)
+        raise BadInput(at.problem(message))
     names = list(dict.fromkeys(name for each in asked for name in (each.family, each.name)))
     if file.baseline is not None and file.baseline not in names:
         message = f"there is no condition '{file.baseline}'; {suggest(file.baseline, names)}"
@@ -83,7 +92,8 @@ def load_sweep(
     if problems:
         raise BadInput(in_order(problems))
     baseline = file.baseline or asked[0].family
-    return Sweep(files[0].stem, file.description, file.seeds, cooked, baseline, file.shared)
+    used = list(islice(chain(file.seeds, count(max(file.seeds) + 1)), seeds))
+    return Sweep(files[0].stem, file.description, used, cooked, baseline, file.shared)
 
 
 def _required(name: str, place: Place) -> Path:

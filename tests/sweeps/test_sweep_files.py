@@ -67,6 +67,12 @@ def test_seeds_are_a_count_a_list_or_a_range(project, written, seeds):
     assert load_sweep(project("s.yaml", f"seeds: {written}\ncurriculum: tiny")).seeds == seeds
 
 
+@pytest.mark.parametrize(("many", "seeds"), [(1, [12]), (4, [12, 10, 13, 14])])
+def test_fewer_or_more_seeds_begin_with_the_files_so_that_runs_are_reused(project, many, seeds):
+    file = project("s.yaml", "seeds: [12, 10]\ncurriculum: tiny")
+    assert load_sweep(file, seeds=many).seeds == seeds
+
+
 @pytest.mark.parametrize("written", ["0", "[]", "[1, 1]", "[-1]", "0-9", "true", "10000000000"])
 def test_senseless_seeds_are_refused(project, written):
     with pytest.raises(BadInput, match=r"s\.yaml:1: .*seeds"):

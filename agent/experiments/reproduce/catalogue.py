@@ -43,4 +43,4 @@ def sweep_for(figures: Sequence[Reproduction], seeds: int | None = None) -> Swee
             require(module, f"reproducing {figure.name}")
     conditions = read(SWEEP, SweepFile).data["conditions"]
     changes: dict[str, Any] = {"conditions": {f.name: conditions[f.name] for f in figures}}
-    return load_sweep(SWEEP, changes=changes | ({"seeds": seeds} if seeds else {}))
+    return load_sweep(SWEEP, changes=changes, seeds=seeds)
