@@ -43,7 +43,7 @@ class Line:
         if not (gap := self.difference) or not gap.n:
             return "no pairs" if self.baseline else ""
         if not (gap.higher or gap.lower):
-            return "no difference seen" if self.watched else "the same"
+            return "no difference seen" if self.watched else "equal in these seeds"
         if gap.n < statistics.FEWEST_TO_TELL:
             return "too few seeds to tell"
         way, risk = "higher" if gap.higher > gap.lower else "lower", 1 - statistics.CONFIDENCE
@@ -59,13 +59,21 @@ class Comparison:
     measure: str
     step: float | None
     lines: list[Line]
+    of_series: bool = False
+    """Whether the measure has several steps. With no `step`, each trial's last is compared."""
+
+    @property
+    def when(self) -> str:
+        if self.step is not None:
+            return f"at {self.step:g}"
+        return "at the last step" if self.of_series else ""
 
     @property
     def title(self) -> str:
         if self.source == "stage":
             return f"age on passing {self.group} [s]"
-        at = "" if self.step is None else f" at {self.step:g}"
-        return f"{' '.join(filter(None, [self.source, self.group]))}: {self.measure}{at}"
+        subject = " ".join(filter(None, [self.source, self.group]))
+        return f"{subject}: {self.measure} {self.when}".rstrip()
 
 
 def is_error(measure: str) -> bool:
@@ -104,7 +112,10 @@ def of_measure(
         reduce = np.median if robust else np.mean
         if seeds := results.per_seed(condition, source, measure, group, reduce, step):
             lines.append(Line(condition, seeds, statistics.estimate(seeds.values(), robust)))
-    return Comparison(source, group, measure, step, _against_baselines(results, lines, robust))
+    data = results.series.get((source, group, measure), {}).values()
+    of_series = len({each.step for rows in data for each in rows} - {None}) > 1
+    lines = _against_baselines(results, lines, robust)
+    return Comparison(source, group, measure, step, lines, of_series)
 
 
 def time_to(results: Results, stage: str) -> Comparison:

@@ -93,10 +93,8 @@ class Painter:
         axes.set_xlabel(label)
 
     def of_measure(self, comparison: Comparison) -> str:
-        data = self._results.series[_key(comparison)].values()
-        stepped = len({each.step for rows in data for each in rows} - {None}) > 1
         curve = partial(self.curves, _key(comparison))
-        return _drawn(curve if stepped else partial(self.seeds, comparison))
+        return _drawn(curve if comparison.of_series else partial(self.seeds, comparison))
 
     def lessons(self, stage: str) -> dict[str, str]:
         """Return a stage's learning curves: its success, and then its errors before all else."""

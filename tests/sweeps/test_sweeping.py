@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from ontogeny.agent.experiments.findings import as_text, compare
 from ontogeny.agent.experiments.results import Results
 
 HEAD = "curriculum: tiny.yaml\n"
@@ -153,6 +154,10 @@ def test_a_played_tree_gives_its_measures_and_series(sweep, project, table):
     assert [row["value"] for row in table("out", measure="total")] == ["4", "4"]
     steps, values = Results.read("out").curves("default", "play", "square")[0]
     assert (steps.tolist(), values.tolist()) == ([0, 1, 2, 3], [0, 1, 4, 9])
+    said = as_text(compare(Results.read("out")))
+    assert "play: square at the last step\n  default  9" in said
+    assert "play: total\n" in said
+    assert "at the last step" in Path("out/report.html").read_text(encoding="utf-8")
 
 
 def test_names_stay_text_in_the_table_the_page_and_the_folder(sweep, table):
