@@ -113,7 +113,8 @@ class Inheritance(Disk):
         return (self._then if gone or path in self._body else self._now).read(path)
 
     def documents_in(self, folder: Path) -> set[str]:
-        return self._now.documents_in(folder) | self._then.documents_in(folder)
+        names = self._now.documents_in(folder) | self._then.documents_in(folder)
+        return {name for name in names if self.is_file(folder / name)}
 
     def kept(self, name: str, make: Callable[[], str]) -> str:
         return self._then.kept(name, make)

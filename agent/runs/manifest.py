@@ -154,10 +154,17 @@ class Copies(Disk):
         return self._contents[name]
 
     def documents_in(self, folder: Path) -> set[str]:
+        """A folder may gain files in mid-run. A sealed disk lists all that were ever seen in it."""
         name, original = identify(folder, self._manifest.directory)
-        copied = (each.removeprefix(f"{self._edition}:") for each in self._manifest.files)
-        there = self._source.documents_in(original) if self._reaches(name) else set()
-        return there | documents_among(copied, name)
+        record, files = f"made/listing {self._edition}:{name}", self._manifest.files
+        seen = set(json.loads(self._copied(record))) if record in files else set()
+        if not self._reaches(name):
+            return seen
+        copied = (each.removeprefix(f"{self._edition}:") for each in files)
+        found = self._source.documents_in(original) | documents_among(copied, name)
+        if found - seen:
+            self._copy(record, json.dumps(sorted(found | seen)).encode())
+        return found
 
     def kept(self, name: str, make: Callable[[], str]) -> str:
         if (made := f"made/{name}") in self._manifest.files:
