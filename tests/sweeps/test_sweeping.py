@@ -90,7 +90,8 @@ def test_a_project_that_has_moved_keeps_its_results(sweep, cli, monkeypatch, tmp
 
 def test_a_run_that_someone_has_resumed_is_no_longer_the_sweeps(sweep, cli):
     sweep(text := "seeds: 1\ncurriculum: tiny.yaml\nuntil: first")
-    assert cli("run", "--resume", "--out", "out/runs/default/seed-0", "--json").json["graduated"]
+    resumed = cli("run", "--resume", *PLUGIN, "--out", "out/runs/default/seed-0", "--json")
+    assert resumed.json["graduated"]
     assert sweep(text).json["reused_jobs"] == 0
 
 
