@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.methods.choice import Methods
 from ontogeny.behaviours.settings import GraspSettings, LearningSettings
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.interface import BodySpec, Caregiver, Command, Observation
 from ontogeny.skills.arrays import Array
 from ontogeny.skills.brain import Brain

@@ -16,8 +16,8 @@ import psutil
 
 from ontogeny.agent.curriculum.enrolment import Enrolment
 from ontogeny.agent.curriculum.school import School
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.hardware.clock import TICK_S
 
 PARTS, MOST_GROWTH = 6, 1.2
 CURRICULUM = """\

@@ -22,9 +22,9 @@ from log_cost import design, document
 
 from ontogeny.agent.runs.folder import Run
 from ontogeny.agent.runtime.agent import Agent
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.hardware.clock import TICK_S
 
 ONTOGENY = [sys.executable, "-c", "from ontogeny.agent.cli.main import main; main()"]
 LIMIT_S, LIMIT_MB, GROWTH_MB = 1.0, 300, 5

@@ -15,9 +15,9 @@ from ontogeny.agent.runs.brains import find_brain
 from ontogeny.agent.runtime.agent import Agent
 from ontogeny.agent.runtime.being import Being
 from ontogeny.agent.runtime.settings import Settings
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.hardware.clock import TICK_S
 
 
 def tick_times(thinker: Executor | None, trials: int) -> np.ndarray:

@@ -11,11 +11,12 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from ontogeny.agent.runtime.agent import Agent
 from ontogeny.agent.runtime.settings import Settings
-from ontogeny.behaviours.engine.context import TICK_S, Context
+from ontogeny.behaviours.engine.context import Context
 from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.node import RUNNING, Crash
 from ontogeny.behaviours.engine.registry import Plugin, Registry
 from ontogeny.behaviours.engine.tree import Tree
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import Strict, override
 from ontogeny.hardware.documents.files import portable
 

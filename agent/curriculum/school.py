@@ -22,11 +22,12 @@ from ontogeny.agent.live.work import Work
 from ontogeny.agent.runs.folder import Run
 from ontogeny.agent.runtime.agent import Agent
 from ontogeny.agent.runtime.settings import Settings
-from ontogeny.behaviours.engine.context import TICK_S, Context
+from ontogeny.behaviours.engine.context import Context
 from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.registry import Registry
 from ontogeny.behaviours.methods.catalogue import chosen
 from ontogeny.behaviours.methods.settings import MethodSettings
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput, override
 from ontogeny.hardware.sim.scene import load_scene
 

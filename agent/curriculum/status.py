@@ -15,7 +15,7 @@ from ontogeny.agent.runs.checkpoints import CHECKPOINT, read_checkpoint
 from ontogeny.agent.runs.durable import Damaged
 from ontogeny.agent.runs.folder import is_live
 from ontogeny.agent.runs.manifest import read_manifest
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput
 
 

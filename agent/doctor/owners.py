@@ -5,13 +5,13 @@ from typing import Literal, Protocol
 
 import numpy as np
 
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.colours import paint
 from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.emulator.bench import Bench
 from ontogeny.hardware.interface import Array
 from ontogeny.hardware.real.devices import Clock
 from ontogeny.hardware.real.person import Person, await_answer, readiness
-from ontogeny.hardware.real.robot import PERIOD
 from ontogeny.hardware.sim.world import UNSEEN
 
 Step = Literal["support", "bare", "baseline", "shut", "open", "rest", "face", "again"]
@@ -64,7 +64,7 @@ class AskedOwner:
             raise BadInput("you said no, so nothing was recorded")
 
     def _idle(self) -> None:
-        self._clock.wait_until(self._clock.now() + PERIOD)
+        self._clock.wait_until(self._clock.now() + TICK_S)
 
 
 class ScriptedOwner:

@@ -7,11 +7,12 @@ from functools import partial
 import numpy as np
 
 from ontogeny.agent.doctor.findings import Findings, unseen_markers
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.real.body import Line, RealBody
 from ontogeny.hardware.real.cameras import OpenCVCamera
 from ontogeny.hardware.real.devices import Devices
-from ontogeny.hardware.real.robot import PERIOD, RealRobot
+from ontogeny.hardware.real.robot import RealRobot
 from ontogeny.hardware.servos.bus import Bus, BusError, Servo, open_bus, persistently
 
 USUAL_IDS = range(13)
@@ -96,8 +97,8 @@ def examine_physical(body: RealBody, devices: Devices, findings: Findings) -> No
     except (BadInput, BusError) as error:
         findings.problems.append(str(error))
     clock, ages = devices.clock, []
-    for _ in range(round(1 / PERIOD)):
-        clock.wait_until(clock.now() + PERIOD)
+    for _ in range(round(1 / TICK_S)):
+        clock.wait_until(clock.now() + TICK_S)
         ages.append([clock.now() - camera.latest().time for camera in devices.cameras])
     images = [camera.latest().image for camera in devices.cameras]
     for eye, image, age in zip(("left", "right"), images, np.max(ages, axis=0), strict=True):

@@ -10,10 +10,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ontogeny.agent.runtime.being import Being, subclasses
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.interface import Array
 from ontogeny.hardware.sim.referee import SPOT_TOLERANCE, Referee
-from ontogeny.hardware.sim.world import PERIOD
 from ontogeny.skills.control.mimic import likeness
 
 Notes = Sequence[tuple[str, dict[str, Any]]]
@@ -130,7 +130,7 @@ class _Grasp(Examiner):
             return {"success": False, "error_mm": None, "attempts": self.closings}
         error = float(np.linalg.norm((objects[self.toy] - objects[goal])[:2]))
         down = abs(self.referee.gap_between(self.toy, goal)) < 0.005 and not self._shut
-        held = self._longest >= round(2 / PERIOD)
+        held = self._longest >= round(2 / TICK_S)
         others = [(name, at) for name, at in (self._layout or {}).items() if name != self.toy]
         shoves = [np.linalg.norm(objects[name] - at) for name, at in others if name in objects]
         return {

@@ -6,7 +6,7 @@ import numpy as np
 
 from ontogeny.agent.evaluation.trials import Evaluation
 from ontogeny.agent.runtime.being import State
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.interface import Image
 
 

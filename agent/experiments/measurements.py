@@ -11,7 +11,7 @@ from ontogeny.agent.curriculum.status import RunStatus
 from ontogeny.agent.experiments.jobs import Cell
 from ontogeny.agent.experiments.protocol import Row
 from ontogeny.agent.runs.reader import Log
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 
 MAX_CELLS = 1_000_000
 _INDICES = ("group", "trial", "step", "robot_s")

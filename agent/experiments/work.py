@@ -22,9 +22,9 @@ from ontogeny.agent.runs.checkpoints import CHECKPOINT, Checkpoint, load_checkpo
 from ontogeny.agent.runs.durable import lasting
 from ontogeny.agent.runs.locks import LOCK
 from ontogeny.agent.runtime.settings import Settings
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.node import Crash
 from ontogeny.behaviours.engine.registry import Registry
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput, Place
 
 

@@ -21,8 +21,8 @@ from ontogeny.agent.live.snapshot import HELD_STILL_S
 from ontogeny.agent.live.visits import Visits
 from ontogeny.agent.live.work import SafePoint, Work, load_sent
 from ontogeny.agent.runs.replay import Rerun
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.loader import load_tree
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput, suggest
 from ontogeny.skills.people.pose import ArmPose, unit
 

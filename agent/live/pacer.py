@@ -18,8 +18,8 @@ from ontogeny.agent.live.listener import POLL_S, Listener
 from ontogeny.agent.live.snapshot import ABANDONED_S, Controls, Pace
 from ontogeny.agent.runs.values import plain
 from ontogeny.agent.runtime import signals
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.node import RUNNING, Node
+from ontogeny.hardware.clock import TICK_S
 
 if TYPE_CHECKING:
     from ontogeny.agent.runtime.agent import Agent, Notes

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput, override, suggest
 from ontogeny.hardware.documents.files import shipped_folder
 

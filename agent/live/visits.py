@@ -15,9 +15,9 @@ from ontogeny.agent.live.confinement import Confined
 from ontogeny.agent.live.snapshot import HELD_STILL_S, LOST_S
 from ontogeny.agent.live.table import Table
 from ontogeny.agent.live.work import SafePoint
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.loader import load_tree
 from ontogeny.behaviours.engine.node import Crash
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput
 
 if TYPE_CHECKING:

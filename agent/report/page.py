@@ -20,7 +20,7 @@ from ontogeny.agent.runs.durable import replace
 from ontogeny.agent.runs.manifest import read_manifest
 from ontogeny.agent.runs.reader import Log
 from ontogeny.agent.runs.tallies import pattern_of
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput
 
 REPORT = "report.html"

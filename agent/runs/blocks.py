@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ontogeny.agent.runs.changes import FAILURE, Changes, Failure, Standing
 from ontogeny.agent.runs.database import explained
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 
 BLOCK_TICKS = 256
 STRIDE = 16

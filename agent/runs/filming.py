@@ -11,7 +11,7 @@ import numpy as np
 
 from ontogeny.agent.runs.durable import PARTIAL
 from ontogeny.agent.runs.replay import Spectator
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ontogeny.agent.runs.blocks import Block
 from ontogeny.agent.runs.changes import FAILURE, IDLE, RUNNING, STATUSES, Failure, Standing
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput, suggest
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ontogeny.agent.runs import moments
 from ontogeny.agent.runs.changes import IDLE, STATUSES
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput, suggest
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ontogeny.agent.teaching.imitate import Row
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.skills.people.metrics import Metric, kindest_delay
 from ontogeny.skills.people.pose import ArmPose, Array
 

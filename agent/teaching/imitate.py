@@ -18,10 +18,10 @@ from ontogeny.agent.runs.folder import Run
 from ontogeny.agent.runtime.agent import Notes
 from ontogeny.agent.teaching.demonstrator import Demonstrator, Moment, Watching
 from ontogeny.agent.teaching.pacing import Tick, ticks
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.reader import read_tree
 from ontogeny.behaviours.engine.registry import Plugin, Registry
 from ontogeny.behaviours.library import FOLDER, MAX_SECONDS
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput, Strict
 from ontogeny.hardware.sim.scene import load_scene
 from ontogeny.skills.control.mimic import ArmMap

@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterable
 from dataclasses import replace
 
 from ontogeny.agent.teaching.demonstrator import Demonstrator, Moment
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.skills.people.gesture import blend
 from ontogeny.skills.people.pose import ArmPose
 

@@ -17,8 +17,8 @@ from ontogeny.agent.teaching.imitate import SCENE, TREE, Imitation, Imitator, Ro
 from ontogeny.agent.teaching.outputs import check_outputs
 from ontogeny.agent.teaching.pacing import ticks
 from ontogeny.agent.teaching.side_by_side import WIDTH, SideBySide
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.library import Library
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents.files import portable
 from ontogeny.hardware.sources.video import video_writer
 from ontogeny.skills.people.gesture import Gesture

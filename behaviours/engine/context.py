@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 from py_trees.composites import Parallel
 
 from ontogeny.behaviours.engine.node import Crash, Node
+from ontogeny.hardware.clock import TICK_S
 
 if TYPE_CHECKING:
     from ontogeny.behaviours.mind import Mind
-
-TICK_S = 1 / 30
 
 
 @dataclass

@@ -6,10 +6,10 @@ from typing import ClassVar
 from py_trees.common import Status
 
 from ontogeny.behaviours.engine.blueprint import Blueprint
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.control import Decorator, Turn
 from ontogeny.behaviours.engine.node import FAILURE, RUNNING, SUCCESS, Ends, Failure
 from ontogeny.behaviours.engine.ports import Input
+from ontogeny.hardware.clock import TICK_S
 
 _ENDS = {SUCCESS: Ends.WELL, FAILURE: Ends.BADLY}
 

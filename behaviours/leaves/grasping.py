@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.leaf import Failure, Input, Steps
 from ontogeny.behaviours.leaves.moving import ARM_PACE, Eventually, above
 from ontogeny.behaviours.leaves.reaching import HOVER, HandLeaf
 from ontogeny.behaviours.mind import Held
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.skills.arrays import UP, Array, length
 from ontogeny.skills.control import jaws, paths, touch
 from ontogeny.skills.control.grasping import SLACK, opening

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.leaf import Failure, Input, Steps
 from ontogeny.behaviours.leaves.moving import RobotLeaf
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.skills.arrays import Array
 from ontogeny.skills.control.babbling import next_glance, wiggles
 from ontogeny.skills.control.inverse import gaze_posture

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.leaf import Failure, Leaf, Steps
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.interface import Request
 from ontogeny.skills.arrays import Array
 from ontogeny.skills.control import paths

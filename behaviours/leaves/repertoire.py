@@ -6,11 +6,11 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from ontogeny.behaviours.engine.context import TICK_S
 from ontogeny.behaviours.engine.leaf import Failure, Input, Output, Steps
 from ontogeny.behaviours.leaves.gestures import FollowingLeaf
 from ontogeny.behaviours.leaves.moving import RobotLeaf
 from ontogeny.behaviours.library import FOLDER, UNKNOWN, Library
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput
 from ontogeny.skills.control.mimic import ArmMap, likeness
 from ontogeny.skills.people.recognition import Match, Recogniser

@@ -25,7 +25,7 @@ from ontogeny.agent.runtime.rehearsal import set_up_bench
 from ontogeny.hardware.documents import dump, override
 from ontogeny.hardware.real.devices import WallClock
 
-SPEED, STILL, PERIOD = 0.75, 0.1, 1 / 30
+SPEED, STILL, TICK_S = 0.75, 0.1, 1 / 30
 """The arm moves at the peak speed of the robot's own moves [rad/s]."""
 FAULTS = {
     "stale camera": lambda bench, child, folder: (folder / "camera").touch(),
@@ -92,14 +92,14 @@ def trial(body, fault, delay, folder):
         finally:
             child.kill()
         assert all(motor.on for motor in bench.motors), "the arm went limp"
-    fast = np.flatnonzero(np.abs(np.diff(path, axis=0)).max(axis=1) > STILL * PERIOD)
+    fast = np.flatnonzero(np.abs(np.diff(path, axis=0)).max(axis=1) > STILL * TICK_S)
     ticks = fast[-1] + 1 if len(fast) else 0
     told = np.flatnonzero(np.diff(goals, axis=0).any(axis=1)).max(initial=-1) + 1
     with Log(folder / "run") as log:
         crash = log.why().get("crash")
     return (
-        told * PERIOD,
-        ticks * PERIOD,
+        told * TICK_S,
+        ticks * TICK_S,
         heights[min(ticks, 59)] - heights[-1],
         crash["error"] if crash else "none",
     )

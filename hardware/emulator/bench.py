@@ -6,6 +6,7 @@ import numpy as np
 
 from ontogeny.hardware.bodies.body import Body
 from ontogeny.hardware.bodies.settings import BodySettings, CameraSettings
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput, suggest
 from ontogeny.hardware.emulator.servo import Motor
 from ontogeny.hardware.emulator.wire import MAKES, Wire
@@ -14,7 +15,7 @@ from ontogeny.hardware.real.body import Rehearsal
 from ontogeny.hardware.servos.sdk import COUNTS, STEP
 from ontogeny.hardware.sim.individual import Individual, grow
 from ontogeny.hardware.sim.robot import SimulatedRobot
-from ontogeny.hardware.sim.world import PERIOD, World
+from ontogeny.hardware.sim.world import World
 
 _BAND = 0.1
 """[rad] The error at which a servo pulls with its stall torque."""
@@ -72,10 +73,10 @@ class Bench:
         self.wire = Wire(servos, rehearsal.lost, seed)
 
     def now(self) -> float:
-        return self.world.ticks * PERIOD
+        return self.world.ticks * TICK_S
 
     def wait_until(self, moment: float) -> None:
-        while self.now() < moment - PERIOD / 2:
+        while self.now() < moment - TICK_S / 2:
             self.step()
 
     def close(self) -> None:
@@ -88,7 +89,7 @@ class Bench:
             [(m.goal, m.on, m.speed, m.limit, m.position) for m in self.motors]
         )
         free = positions if self.held is None else self.encoders(self.held)
-        ramp = np.clip(goals, self._aims - speeds * PERIOD, self._aims + speeds * PERIOD)
+        ramp = np.clip(goals, self._aims - speeds * TICK_S, self._aims + speeds * TICK_S)
         due = np.where(on, self._under_way, free)
         self._aims = self._under_way = np.where(on, ramp, positions)
         force = self._stall * np.where(on, limits, float(self.held is not None))

@@ -11,6 +11,7 @@ from functools import partial
 
 import numpy as np
 
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.interface import Array, Command, Frame, Observation
 from ontogeny.hardware.real.body import RealBody
@@ -20,7 +21,6 @@ from ontogeny.hardware.real.vigilance import Vigilance
 from ontogeny.hardware.safety import Limits, SafetyError
 from ontogeny.hardware.servos.bus import BusError, Reading, persistently
 
-PERIOD = 1 / 30
 _CREEP = 0.3
 """[rad/s] The speed of the first move, from wherever the arm is to its rest."""
 _NEAR_REST = 0.6
@@ -43,7 +43,7 @@ class RealRobot:
         self._ids = [joint.id for joint in servos]
         self._ways = np.array([-1 if joint.reversed else 1 for joint in servos])
         self._grip = self.spec.indices("gripper")[0]
-        self._limits, self._vigilance = Limits(self.spec, PERIOD), Vigilance(self.spec, body.safety)
+        self._limits, self._vigilance = Limits(self.spec, TICK_S), Vigilance(self.spec, body.safety)
         self._trim, self._still, self._travel = np.zeros((3, len(servos)))
         self._engaged, self._remark, self._force = False, "", 0.0
         self._steady = False
@@ -85,7 +85,7 @@ class RealRobot:
     def creep_to_rest(self) -> Iterator[None]:
         """Move slowly to the rest posture, yielding after each tick."""
         start, rest = self._sent, self.spec.column("rest")
-        ticks = round(max(np.pi / 2 * np.abs(rest - start).max() / _CREEP, 0.5) / PERIOD)
+        ticks = round(max(np.pi / 2 * np.abs(rest - start).max() / _CREEP, 0.5) / TICK_S)
         for share in (1 - np.cos(np.pi * np.arange(1, ticks + 1) / ticks)) / 2:
             self.observe()
             self.act(Command(start + share * (rest - start)))
@@ -99,9 +99,9 @@ class RealRobot:
         clock = self._devices.clock
         with self._guarded():
             # Lost time is not made up for: hurried ticks would be a faster arm.
-            self._due = max(self._due + PERIOD, clock.now())
+            self._due = max(self._due + TICK_S, clock.now())
             clock.wait_until(self._due)
-            self._steady = clock.now() - self._read_at < _LATE * PERIOD
+            self._steady = clock.now() - self._read_at < _LATE * TICK_S
             readings = self._read()
             self._vigilance.check_loop(clock.now() - self._acted)
             if self._vigilance.unwell(readings):
@@ -138,7 +138,7 @@ class RealRobot:
             # The write has no reply, and one that was lost at speed would be felt as a jolt.
             for _ in range(2 if self._vigilance.pace > _BRISK else 1):
                 self._write(self._sent + self._trim)
-        steady = self._steady and self._devices.clock.now() - self._read_at < _LATE * PERIOD
+        steady = self._steady and self._devices.clock.now() - self._read_at < _LATE * TICK_S
         alert = steady and not command.feeling
         self._vigilance.sent(self._sent, self._sent + self._trim if alert else None)
         self._acted, remark, self._remark = self._devices.clock.now(), self._remark, ""
@@ -174,7 +174,7 @@ class RealRobot:
             if not waited:
                 self._brake()
                 self._remark, waited = "paused: a camera's frames were late", True
-            clock.wait_until(clock.now() + PERIOD)
+            clock.wait_until(clock.now() + TICK_S)
 
     def _brake(self, yielding: bool = False) -> None:
         """Take back the goals that the joints have not reached, but for the way that they coast.
@@ -217,7 +217,7 @@ class RealRobot:
     def _read(self) -> list[Reading]:
         readings = persistently(partial(self._devices.bus.read, self._ids))
         joints = self._ways * (np.array([reading.angle for reading in readings]) - np.pi)
-        if (now := self._devices.clock.now()) > self._read_at + PERIOD / 2:
+        if (now := self._devices.clock.now()) > self._read_at + TICK_S / 2:
             self._travel, self._read_at = joints - self._joints, now
         self._joints = joints
         return readings

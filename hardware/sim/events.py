@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput, suggest
 from ontogeny.hardware.sim.robot import SimulatedRobot
 from ontogeny.hardware.sim.scene import Event, Scene
 from ontogeny.hardware.sim.toys import free_spots
-from ontogeny.hardware.sim.world import PERIOD
 
 _APPROACHED, _LIFTED = 0.1, 0.03
 """[m] From the grasp point to a toy; from the table to a toy's foot."""
@@ -33,7 +33,7 @@ class Happenings:
 
     def _cue(self, when: str, toy: str) -> None:
         for event in [event for event in self._waiting if event.when == when]:
-            self._due.append((self._world.ticks + round(event.at_s / PERIOD), event, toy))
+            self._due.append((self._world.ticks + round(event.at_s / TICK_S), event, toy))
             if not event.repeat:
                 self._waiting.remove(event)
         self._due.sort(key=lambda due: due[0])

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.interface import Array, Request
 from ontogeny.hardware.sim.caregiver import SimulatedCaregiver, Steps
 from ontogeny.hardware.sim.routines import AtTable
-from ontogeny.hardware.sim.world import PERIOD
 
 _EMPTY, _LADEN, _LOWERING = 0.9, 0.55, 0.35
 """[m/s] The hand's speeds."""
@@ -177,7 +177,7 @@ class Mouse(AtTable):
         """Move the hand for one tick. Return whether it had any way to go."""
         way = goal - self.hand
         distance = float(np.linalg.norm(way))
-        self.hold(self.hand + way * min(1.0, speed * PERIOD / max(distance, 1e-9)), toy)
+        self.hold(self.hand + way * min(1.0, speed * TICK_S / max(distance, 1e-9)), toy)
         return distance > 1e-3
 
     def _others(self, toy: str) -> list[tuple[str, Array, float]]:

@@ -7,12 +7,13 @@ import cv2
 import numpy as np
 
 from ontogeny.hardware.bodies.settings import BodySettings, CameraSettings
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.interface import Array, BodySpec, Command, Frame, Image, Observation
 from ontogeny.hardware.safety import Limits
 from ontogeny.hardware.sim.individual import EYES
 from ontogeny.hardware.sim.render import View, render
 from ontogeny.hardware.sim.scene import Event
-from ontogeny.hardware.sim.world import PERIOD, World
+from ontogeny.hardware.sim.world import World
 
 _ENCODERS, _PIXELS, _KNOCKS, _DROPS = range(4)
 _SLIDE_NOISE = 0.05
@@ -29,7 +30,7 @@ class SimulatedRobot:
     def __init__(self, world: World, seed: int) -> None:
         self.world, self._seed = world, seed
         self.body, self.camera = BodySettings(), CameraSettings()
-        self._limits = Limits(self.spec, PERIOD)
+        self._limits = Limits(self.spec, TICK_S)
         self._sent = self.spec.column("rest")
         self._slip, self._play, self._sag = np.zeros((3, len(self.spec.joints)))
         self._seized = np.full(len(self.spec.joints), np.nan)
@@ -82,9 +83,9 @@ class SimulatedRobot:
         )
         taken = self._newest_frame()
         frames = (
-            Frame(taken * PERIOD, partial(self._capture, e, taken, world.ticks)) for e in (0, 1)
+            Frame(taken * TICK_S, partial(self._capture, e, taken, world.ticks)) for e in (0, 1)
         )
-        return Observation(world.ticks * PERIOD, joints, world.touch, tuple(frames))
+        return Observation(world.ticks * TICK_S, joints, world.touch, tuple(frames))
 
     def act(self, command: Command) -> Command:
         sent = self._limits.apply(command, self._sent)
@@ -147,7 +148,7 @@ class SimulatedRobot:
     def _newest_frame(self) -> int:
         """Return the tick of the newest frame that has arrived."""
         oldest = self.world.ticks - self.world.memory
-        taken = max(self.world.ticks - round(self.camera.late_s / PERIOD), oldest)
+        taken = max(self.world.ticks - round(self.camera.late_s / TICK_S), oldest)
         dropped = self.camera.dropped
         while dropped and taken > oldest and self._chance(_DROPS, taken).random() < dropped:
             taken -= 1

@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from ontogeny.hardware.bodies.body import Area
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.interface import Array
 from ontogeny.hardware.sim import scripts
 from ontogeny.hardware.sim.caregiver import Arrangement, RefusalError, Routine, Steps
 from ontogeny.hardware.sim.figure import SHOULDERS, UPPER_ARM, arm_towards
-from ontogeny.hardware.sim.world import PERIOD
 
 _DRAWS = 400
 
 
 def eased(seconds: float) -> Array:
     """Return the share of a smooth movement that is done at each of its ticks."""
-    ticks = max(round(seconds / PERIOD), 1)
+    ticks = max(round(seconds / TICK_S), 1)
     return (1 - np.cos(np.pi * np.arange(1, ticks + 1) / ticks)) / 2
 
 

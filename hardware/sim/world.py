@@ -9,13 +9,13 @@ import mujoco
 import numpy as np
 
 from ontogeny.hardware.bodies.body import Body
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.interface import Array
 from ontogeny.hardware.sim.figure import PARTS, add_figure, pose_figure
 from ontogeny.hardware.sim.individual import Individual
 from ontogeny.hardware.sim.scene import Light
 from ontogeny.hardware.sim.toys import Piece, add_piece, upright
 
-PERIOD = 1 / 30
 SUBSTEPS = 8
 FLOOR = -0.7
 UNSEEN = 5
@@ -158,7 +158,7 @@ class World:
     def _build(self, table: bool, pieces: Sequence[Piece]) -> None:
         blueprint = self.individual.blueprint.copy()
         # With MuJoCo's defaults a ball slips out of any friction grasp.
-        blueprint.option.timestep = PERIOD / SUBSTEPS
+        blueprint.option.timestep = TICK_S / SUBSTEPS
         blueprint.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
         blueprint.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
         blueprint.option.impratio = 10

@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput
 from ontogeny.hardware.interface import Command, Frame
-from ontogeny.hardware.real.robot import PERIOD, RealRobot
+from ontogeny.hardware.real.robot import RealRobot
 from ontogeny.hardware.safety import SafetyError
 
 
@@ -15,7 +16,7 @@ def swing(robot, ticks, joint=0, speed=0.75, feeling=False):
     targets = robot.act(Command(np.full(6, np.nan))).targets.copy()
     for _ in range(ticks):
         robot.observe()
-        targets[joint] += speed * PERIOD
+        targets[joint] += speed * TICK_S
         robot.act(Command(targets.copy(), feeling=feeling))
 
 
@@ -23,7 +24,7 @@ def assert_stops_and_holds(bench, since):
     bench.wait_until(since + 0.2)
     before = bench.world.joints
     bench.step()
-    assert np.abs(bench.world.joints - before)[:-1].max() / PERIOD < 0.15
+    assert np.abs(bench.world.joints - before)[:-1].max() / TICK_S < 0.15
     bench.wait_until(since + 2)
     assert np.abs(bench.world.joints - before)[:-1].max() < 0.06
     assert all(motor.on for motor in bench.motors)
@@ -47,7 +48,7 @@ def test_it_starts_slowly_from_where_it_is(rig):
     robot.engage()
     bench.held = None
     path += [bench.world.joints for _ in robot.creep_to_rest()]
-    assert np.abs(np.diff(path, axis=0)).max() / PERIOD < 0.4
+    assert np.abs(np.diff(path, axis=0)).max() / TICK_S < 0.4
     assert np.abs(path[-1] - rest).max() < 0.04
 
 
@@ -62,7 +63,7 @@ def test_it_will_not_start_far_from_its_rest(rig):
 def test_a_far_command_goes_out_as_one_step(robot):
     rest = robot.spec.column("rest")
     sent = robot.act(Command(rest + 9))
-    assert np.allclose(sent.targets - rest, robot.spec.column("max_speed") * PERIOD)
+    assert np.allclose(sent.targets - rest, robot.spec.column("max_speed") * TICK_S)
     assert "speed" in sent.limited
 
 
@@ -143,7 +144,7 @@ def test_a_late_tick_is_not_taken_for_contact(rig, robot):
     start = robot.observe().joints[0]
     for late in (2, 3, 5):
         swing(robot, 12)
-        rig.bench.wait_until(rig.bench.now() + late * PERIOD)
+        rig.bench.wait_until(rig.bench.now() + late * TICK_S)
     swing(robot, 12)
     assert robot.observe().joints[0] > start + 1
 

@@ -173,7 +173,7 @@ def test_every_python_block_runs(page, desk, request):
 
 COSTLY = {"run", "sweep", "reproduce"}
 """They raise robots, which tests of their own do."""
-ATTENDED = {"console", "demo", "--console", "--follow", "webcam", "--driver", "--port"}
+ATTENDED = {"console", "demo", "--console", "--awake", "--follow", "webcam", "--driver", "--port"}
 """They need a person, a device or a live robot."""
 RECORDINGS = {"traffic.bvh": "mocap/cmu_13_26.bvh", "tin_to_tray.mp4": "tabletop/tin_to_tray.mp4"}
 

@@ -12,7 +12,7 @@ from ontogeny.agent.curriculum.evidence import Evidence, Trial
 from ontogeny.agent.curriculum.progress import Progress, StageState
 from ontogeny.agent.curriculum.status import RunStatus
 from ontogeny.agent.runs.reader import Log, Row
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 
 _LEADS_TO: dict[str, StageState] = {
     **dict.fromkeys(("unlocked", "started", "extended"), "learning"),

@@ -8,7 +8,7 @@ import jinja2
 
 from ontogeny.agent.curriculum.criteria import count, figure
 from ontogeny.agent.curriculum.status import clock
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import quoted
 
 _LONGEST_VALUE = 400

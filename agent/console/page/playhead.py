@@ -3,7 +3,7 @@
 import time
 
 from ontogeny.agent.console.page.history import History
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 
 
 class Playhead:

@@ -17,7 +17,7 @@ from ontogeny.agent.console.page.world import WorldView
 from ontogeny.agent.console.served import Served
 from ontogeny.agent.live.snapshot import Snapshot
 from ontogeny.agent.runs.reader import Log
-from ontogeny.behaviours.engine.context import TICK_S
+from ontogeny.hardware.clock import TICK_S
 from ontogeny.hardware.documents import BadInput
 
 _SLOW_S = 0.25
