@@ -9,10 +9,10 @@ run: $(READY)
 	$(BIN)/ontogeny run $(ARGS)
 
 test: $(READY)
-	$(BIN)/pytest -q -m "not slow" $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -m "not slow" -n auto --maxprocesses 8 $(ARGS)
 
 test-all: $(READY)
-	$(BIN)/pytest -q $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q $(ARGS)
 
 lint: $(READY) build/typed/ontogeny
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """Whole childhoods, and the controls that show that it is learning and sight that carry them."""
 
 import numpy as np
+import pytest
 
 from ontogeny.agent.runs.reader import Log
 
@@ -21,6 +22,7 @@ def test_a_newborn_graduates_and_the_referee_agrees(cli, tmp_path):
     assert [(t["success"], t["believed"], t["attempts"]) for t in grasps] == [(True, True, 1)] * 3
 
 
+@pytest.mark.slow
 def test_a_five_joint_arm_with_fixed_cameras_graduates(cli, tmp_path):
     result = cli(
         "run", "--body", "desk", "--seed", 22, "--out", tmp_path / "run", "--no-films", "--json"
@@ -36,6 +38,7 @@ def trials_of(run, stage):
         return [trial for trial in log.trials() if trial["stage"] == stage]
 
 
+@pytest.mark.slow
 def test_without_learning_it_never_passes_exploration(cli, tmp_path):
     changes = ["--set", "learning.arm=false", "--set", "stages.exploration.budget.trials=45"]
     result = cli("run", "--seed", 23, "--out", tmp_path / "run", "--no-films", *changes, "--json")

@@ -59,6 +59,7 @@ def test_the_papers_swap_gives_its_seven_steps_and_is_repeated():
     ]  # fmt: skip
 
 
+@pytest.mark.slow
 def test_patterned_toys_are_tidied_into_a_tray():
     score = Evaluation(
         find_brain("graduate").state, "task", 1, None, "tidy", {"task": "tidy"}

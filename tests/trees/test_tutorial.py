@@ -5,12 +5,15 @@ import runpy
 import shlex
 from pathlib import Path
 
+import pytest
+
 from ontogeny.agent.authoring.starter import NEXT_STEPS
 from ontogeny.agent.runs.reader import Log
 
 BLOCK = re.compile(r"(?:Save as `(.+?)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 
 
+@pytest.mark.slow
 def test_the_tutorial_leads_from_init_to_a_pushing_stage(cli, write, repository, monkeypatch):
     for file, language, text in BLOCK.findall((repository / "docs/tutorial.md").read_text()):
         if language != "console":
@@ -32,6 +35,7 @@ def test_the_tutorial_leads_from_init_to_a_pushing_stage(cli, write, repository,
     assert all(verdict["success"] for verdict in verdicts[-5:])
 
 
+@pytest.mark.slow
 def test_everything_that_init_suggests_works(cli, monkeypatch):
     assert cli("init", "my robot é").status == 0
     monkeypatch.chdir("my robot é")
