@@ -100,6 +100,10 @@ def run(
                 goal = asked.goal(opened, school.progress)
                 renew_budgets(opened)
                 progress(f"{'Resuming' if resume else 'Raising a robot in'} {opened.path}")
+                if asked.source and not resume:
+                    progress(f"It is forked from {asked.source}.")
+                if frozen := school.plan.settings().learning.frozen:
+                    progress(f"Frozen: {', '.join(frozen)}.")
                 sights = SightKeeper(school)
                 try:
                     with Display(school) as display, ThreadPoolExecutor(1) as writer:
