@@ -37,7 +37,9 @@ def _idle_robot():
             time.sleep(2)  # for its workers to start
             yield robot, (memory := {})
             children = psutil.Process(robot.process.pid).children()
-            memory["mb"] = max(_peak(each) for each in children if "console" in str(each.cmdline()))
+            memory["mb"] = max(
+                _peak(each) for each in children if "spawn_main" in str(each.cmdline())
+            )
         finally:
             robot.kill()
 
