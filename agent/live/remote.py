@@ -142,7 +142,7 @@ class Remote:
         """Have the caregiver's hand take a toy, by its name in the scene.
 
         The hand follows at a pace that the robot's eyes can keep up with, and misses no drag. To
-        teach a task, send `Watch`, drag once the snapshot is `draggable`, and send `Finish`.
+        teach a task, send `Watch`, drag once its card says `watching`, and send `Finish`.
         """
         with self._lock:
             self._carries.append({"key": token_hex(4), "toy": toy[:64], "to": None, "held": True})

@@ -140,6 +140,7 @@ def test_a_stream_is_mirrored_and_the_arm_holds_still_when_it_is_lost(visit, swe
 def test_a_task_is_learned_from_drags_that_take_no_time_at_all(visit, write, cli, replays):
     def act(person):
         watch = person.send(Watch())
+        person.until(lambda: person.card(watch).state == "watching")
         person.pick("red")
         person.move(5.0, 5.0)
         person.drop(0.262, -0.09)
