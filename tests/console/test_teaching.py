@@ -142,10 +142,11 @@ def test_a_gesture_is_mirrored_from_the_camera_recorded_and_kept(awake, signer, 
 
     assert (tmp_path / "gestures" / "bird.yaml").is_file()
     with Log(tmp_path / "run") as log:
-        began = [
-            e["tick"] for e in log.events("demonstration") if e["details"]["state"] == "playing"
-        ]
-        done = log.arrays(first=began[-1])
+        # The mirroring that gave way to the gesture may play again after it.
+        sent = next(e["details"] for e in log.events("inbox") if e["details"]["kind"] == "gesture")
+        own = [e for e in log.events("demonstration") if e["details"]["id"] == sent["id"]]
+        ticks = {e["details"]["state"]: e["tick"] for e in own}
+        done = log.arrays(first=ticks["playing"], last=ticks["done"])
     elbow = done["joints"][:, list(done["joint_names"]).index("elbow")]
     assert np.ptp(elbow) > 0.5
 
