@@ -47,7 +47,7 @@ class RealRobot:
         self._trim, self._still, self._travel = np.zeros((3, len(servos)))
         self._engaged, self._remark, self._force = False, "", 0.0
         self._steady = False
-        """Whether this tick came on time. After a late one the joints catch up, and then wait."""
+        """Whether this tick's reading came on time. After a late one, joints catch up and wait."""
         self._stop: SafetyError | None = None
         self._born = self._due = self._acted = self._read_at = devices.clock.now()
         self._ends = np.transpose(
@@ -101,8 +101,8 @@ class RealRobot:
             # Lost time is not made up for: hurried ticks would be a faster arm.
             self._due = max(self._due + TICK_S, clock.now())
             clock.wait_until(self._due)
-            self._steady = clock.now() - self._read_at < _LATE * TICK_S
-            readings = self._read()
+            before, readings = self._read_at, self._read()
+            self._steady = 0 < self._read_at - before < _LATE * TICK_S
             self._vigilance.check_loop(clock.now() - self._acted)
             if self._vigilance.unwell(readings):
                 readings = self._read()

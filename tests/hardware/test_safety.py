@@ -149,6 +149,19 @@ def test_a_late_tick_is_not_taken_for_contact(rig, robot):
     assert robot.observe().joints[0] > start + 1
 
 
+def test_a_slow_reply_is_not_taken_for_contact(rig, robot):
+    """Its reading spans two ticks, and the next is then due at once."""
+    read, delays = rig.bus.read, [0] * 10 + [TICK_S] + [0] * 20
+
+    def dawdle(ids):
+        rig.bench.wait_until(rig.bench.now() + delays.pop())
+        return read(ids)
+
+    rig.bus.read = dawdle
+    swing(robot, 30)
+    assert not any(delays)
+
+
 @pytest.mark.parametrize("error", [-0.025, 0.1])
 def test_one_wrong_angle_is_not_taken_for_contact(rig, robot, error):
     read, wrong = rig.bus.read, [0.0] * 20 + [error] + [0.0] * 15
