@@ -7,10 +7,12 @@ import pytest
 
 from ontogeny.agent.console.page.growth import Growth
 from ontogeny.agent.console.page.history import History
+from ontogeny.agent.console.page.markup import render
 from ontogeny.agent.console.page.review import review
 from ontogeny.agent.console.page.teaching import Teaching
 from ontogeny.agent.console.page.viewer import Viewer
 from ontogeny.agent.console.served import Served
+from ontogeny.agent.live.snapshot import Snapshot
 from ontogeny.agent.live.table import toy_sets
 from ontogeny.agent.runs.reader import Log
 from ontogeny.behaviours.engine.registry import Registry
@@ -138,6 +140,17 @@ def test_a_robot_with_no_scenery_is_shown_by_its_joints_and_kept_pictures(played
     frame = viewer.frame()
     assert "elbow" in frame["panels"]["joints"]
     assert (frame["flags"]["world"], len(frame["eyes"]["pictures"])) == ("false", 2)
+
+
+@pytest.mark.parametrize(
+    ("under_way", "draggable", "ready"), [(None, True, False), (7, False, False), (7, True, True)]
+)
+def test_a_showing_is_ready_only_once_the_robot_is_watching_it(under_way, draggable, ready):
+    """An idle robot's toys can be dragged too, and its last snapshot may outlast the card."""
+    card = {"id": 7, "card": 7, "state": "watching", "why": ""}
+    snapshot = Snapshot(1, {}, "idle", "real", demonstration=under_way, draggable=draggable)
+    panel = render("dragging", showing=card, snapshot=snapshot, live=True)
+    assert ("disabled" not in panel, "Drag the toys" in panel) == (ready, ready)
 
 
 def test_only_scenes_of_toys_are_offered():

@@ -33,11 +33,12 @@ def middle_of(page, toy):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
-def begin_showing(page):
+def begin_showing(page, button="Start showing"):
     page.open_tab("Teach")
-    page.press_button("Start showing")
+    page.press_button(button)
     expect(page.get_by_role("button", name="Done")).to_be_enabled()
-    expect(page.locator("[data-toy=red]")).to_be_visible()
+    for toy in ("red", "blue"):
+        expect(page.locator(f"[data-toy={toy}]")).to_be_visible()
 
 
 def name_it(page, name):
@@ -87,8 +88,7 @@ def test_a_task_can_be_shown_with_the_keyboard_and_retaken(awake):
     page.press_button("Done")
     expect(page.locator(".lesson")).to_have_attribute("data-state", "failed")
 
-    page.press_button("Retake")
-    expect(page.get_by_role("button", name="Done")).to_be_enabled()
+    begin_showing(page, "Retake")
     red = page.locator("[data-toy=red]")
     red.press("Enter")
     (x, y), ghost = middle_of(page, "blue"), page.locator(".ghost")
