@@ -145,6 +145,7 @@ def _part(mark: Mark, may_run_on: bool, as_json: bool) -> NoReturn:
     from collections import Counter
 
     from ontogeny.agent.live.cards import Cards
+    from ontogeny.agent.runs.manifest import resume_command
 
     assert mark.run
     outcome, states = mark.outcome, Counter(card.state for card in Cards(mark.run).read())
@@ -153,7 +154,7 @@ def _part(mark: Mark, may_run_on: bool, as_json: bool) -> NoReturn:
     lines = [
         *_story(mark, ok).splitlines()[: bool(outcome.ticks)],
         f"Stopped. Demonstrations: {tally or 'none'}.",
-        f"To wake it again: ontogeny run --resume --out {mark.run} --console",
+        f"To wake it again: {resume_command(mark.run)} --console",
     ]
     finish(_as_json(mark) | {"demonstrations": states}, "\n".join(lines), ok, as_json)
 

@@ -71,6 +71,7 @@ def run(
     from ontogeny.agent.curriculum.status import RunStatus, clock
     from ontogeny.agent.report.page import write_report
     from ontogeny.agent.report.sights import SightKeeper
+    from ontogeny.agent.runs.manifest import resume_command
     from ontogeny.agent.runtime.signals import Stopped, stop_on_signals
     from ontogeny.behaviours.engine.node import Crash
     from ontogeny.behaviours.engine.registry import Registry
@@ -135,13 +136,11 @@ def run(
         f"{clock(status.robot_s)} of robot time, in {clock(wall_s)}. Report: {report}",
     ]
     if not graduated:
-        options = "".join(f" --plugin {quoted(plugin)}" for plugin in asked.plugins)
-        options += f" --body {quoted(body)}" if body else ""  # A physical one must be named.
         if isinstance(interrupted, Crash):
             lines.append(f"For the traceback: ontogeny log why {quoted(opened.path)}")
         elif not (reached or interrupted):
             lines.append(f"For each criterion: ontogeny status {quoted(opened.path)}")
-        lines.append(f"To go on: ontogeny run --resume --out {quoted(opened.path)}{options}")
+        lines.append(f"To go on: {resume_command(opened.path)}")
     finish(result, "\n".join(lines), graduated or reached, as_json)
 
 

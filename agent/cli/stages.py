@@ -45,13 +45,10 @@ def demote(run: Run, stage: Stage, why: Why = "", by: By = None, as_json: Json =
 
 def _request(action: str, run: Path, stage: str, why: str, by: str | None, as_json: bool) -> None:
     from ontogeny.agent.curriculum.status import RunStatus
-    from ontogeny.agent.runs.manifest import read_manifest
-    from ontogeny.hardware.documents import quoted
+    from ontogeny.agent.runs.manifest import resume_command
 
     found = RunStatus.read(run)
     found.request(action, stage, why, by)
-    options = "".join(f" --plugin {quoted(plugin)}" for plugin in read_manifest(run).plugins)
-    resume = f"on `ontogeny run --resume --out {quoted(run)}{options}`"
-    when = "before its next trial" if found.live else resume
+    when = "before its next trial" if found.live else f"on `{resume_command(run)}`"
     text = f"Recorded: {action} {stage}. The run acts on it {when}."
     finish({"accepted": True} | found.as_json(), text, True, as_json)

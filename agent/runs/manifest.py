@@ -16,7 +16,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ValidationError
 
 from ontogeny.agent.runs.durable import Damaged, replace, require_format
-from ontogeny.hardware.documents import BadInput, Disk, disk
+from ontogeny.hardware.documents import BadInput, Disk, disk, quoted
 from ontogeny.hardware.documents.storage import DOCUMENTS
 
 FORMAT = 1
@@ -94,6 +94,15 @@ def read_manifest(run: Path) -> Manifest:
         raise Damaged(path, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
     except (ValueError, RecursionError) as error:
         raise Damaged(path, error) from error
+
+
+def resume_command(run: Path) -> str:
+    """Return what to type to go on with a run. A physical body and plugins must be named again."""
+    manifest = read_manifest(run)
+    bodies = [manifest.body] if manifest.body and Path(manifest.body).is_absolute() else []
+    words = [f"--body {quoted(body)}" for body in bodies]
+    words += [f"--plugin {quoted(plugin)}" for plugin in manifest.plugins]
+    return " ".join([f"ontogeny run --resume --out {quoted(run)}", *words])
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from pathlib import Path, PureWindowsPath
 from ontogeny.agent.runs import inbox
 from ontogeny.agent.runs.durable import PARTIAL, disk_full
 from ontogeny.agent.runs.locks import is_held, is_live
-from ontogeny.agent.runs.manifest import read_manifest
+from ontogeny.agent.runs.manifest import read_manifest, resume_command
 from ontogeny.agent.teaching import media
 from ontogeny.agent.teaching.particulars import MAX_NAME_CHARACTERS, Particulars, as_name
 from ontogeny.agent.teaching.uploads import FOLDER, STORED_NAME, UPLOAD, Label, Upload
@@ -167,7 +167,7 @@ def require_listener(run: Path) -> None:
 
 
 def waking(run: Path) -> str:
-    return f"ontogeny run --resume --console --out {run}"
+    return f"{resume_command(run)} --console"
 
 
 def require_room(run: Path) -> None:

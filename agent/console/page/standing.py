@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ontogeny.agent.live.remote import Remote
 from ontogeny.agent.live.snapshot import Snapshot
 from ontogeny.agent.runs.brains import STARTING_BRAIN
-from ontogeny.hardware.documents import quoted
+from ontogeny.agent.runs.manifest import resume_command
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def of_live(snapshot: Snapshot | None) -> Standing:
 
 def of_ended(remote: Remote, ending: str | None) -> Standing:
     """`ending` is the log's word on its last session."""
-    command = f"ontogeny run --resume --out {quoted(remote.run)} --console"
+    command = f"{resume_command(remote.run)} --console"
     command *= remote.manifest.kind == "run" or (remote.run / STARTING_BRAIN).exists()
     if ending == "finished":
         return Standing("ended", "Ended", "", command)
