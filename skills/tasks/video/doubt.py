@@ -19,21 +19,24 @@ class Sceptic:
         self._texture = float(np.percentile(steepness(slopes(footage.tones[0])), 60))
         self._noise: dict[int, float] = {}
 
-    def doubt(self, outline: Outline, first: int, last: int) -> float:
-        """Judge something that was seen to lie still from one frame to another."""
+    def of_look(self, outline: Outline) -> float:
+        """Judge it by one frame, which is far cheaper than following it."""
         footage, box, mask = self._footage, outline.box, outline.mask
         here, there = footage.tones[outline.frame][box], footage.tones[outline.without][box]
         clutter = np.median(steepness(slopes(there))[mask]) / (self._texture + 1)
         contrast = np.sqrt(np.median(unlike(here[mask], there[mask])))
         return float(
             (1 - outline.edged)
-            + 0.4 * _doublings(self._wobble(outline, first, last))
             + 0.3 * _doublings(clutter)
             + 0.4 * _doublings(footage.side / 22 / np.sqrt(mask.sum()))
             + max(1.3 - contrast, 0)
             + 0.15 * outline.cut_off
             + self._person.skin[outline.frame][box][mask].mean() * (1 if outline.touched else 0.4)
         )
+
+    def of_spell(self, outline: Outline, first: int, last: int) -> float:
+        """Return the further doubt about something seen to lie still from one frame to another."""
+        return 0.4 * _doublings(self._wobble(outline, first, last))
 
     def _wobble(self, outline: Outline, first: int, last: int) -> float:
         """Return how much more its edges change than the room's. A person is never quite still."""

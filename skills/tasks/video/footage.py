@@ -29,7 +29,7 @@ _DARK, _STEPS = 24.0, 90.0
 """What is added before the logarithm, to calm the noise in dark places; tones to a unit of it."""
 _OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]])
 _ZERO = np.array([-_STEPS * np.log(_DARK), 128, 128])
-_NOTICEABLE = np.array([[1 / 45, 1 / 11, 1 / 11]], np.float32) ** 2
+_NOTICEABLE = np.array([1 / 45, 1 / 11, 1 / 11], np.float32) ** 2
 """Brightness must change by more than a shadow changes it; colour by more than a codec does."""
 
 
@@ -104,8 +104,14 @@ def prepare(pictures: Iterable[tuple[float, Image]]) -> Footage:
 
 def unlike(first: Tones, second: Tones) -> Tones:
     """Return the squared difference of tones, in units of the least that counts as a change."""
-    apart = first.astype(np.float32) - second.astype(np.float32)
-    return (apart * apart) @ _NOTICEABLE[0]
+    return summed_squares(np.subtract(first, second, dtype=np.float32), _NOTICEABLE)
+
+
+def summed_squares(values: Tones, weights: Tones | None = None) -> Tones:
+    """Sum over the last axis. So short a one is summed several times faster as a matrix product."""
+    *shape, depth = values.shape
+    weights = np.ones(depth, np.float32) if weights is None else weights
+    return (np.square(values).reshape(-1, depth) @ weights).reshape(shape)
 
 
 def slopes(tones: Tones) -> Tones:

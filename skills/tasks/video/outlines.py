@@ -4,14 +4,14 @@ Where two frames differ, the object is in the one whose edges run round the diff
 shows the place without it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
-from scipy.ndimage import binary_fill_holes
 
-from ontogeny.skills.tasks.video.footage import Footage, Mask, Tones, slopes, unlike
+from ontogeny.skills.tasks.video.footage import Footage, Mask, Tones, slopes, summed_squares, unlike
 from ontogeny.skills.tasks.video.person import Person, closed, grown, opened
 
 _EVERY_S = 0.4
@@ -54,12 +54,18 @@ def find_outlines(footage: Footage, person: Person) -> Iterator[Outline]:
     last, step = len(footage.times) - 1, footage.frames(_EVERY_S)
     lags = [sign * footage.frames(lag) for lag in _LAGS_S for sign in (-1, 1)]
     frames, spells, done = sorted({*range(0, last, step), last}), _spells(footage), set()
+
+    @lru_cache(maxsize=2 * max(lags) // step + 3)
+    def edges(frame: int) -> Tones:
+        """Return the steepest slope near each pixel."""
+        return cv2.dilate(steepness(slopes(footage.tones[frame])), np.ones((5, 5), np.uint8))
+
     for frame in frames:
         for other in sorted({min(max(frame + lag, 0), last) for lag in lags}):
             pair = spells[frame], spells[other]
             if abs(other - frame) >= 2 * step and pair[0] != pair[1] and pair not in done:
                 done.add(pair)
-                yield from _compare(footage, person, frame, other)
+                yield from _compare(footage, person, frame, other, edges)
 
 
 def _spells(footage: Footage) -> list[int]:
@@ -71,8 +77,11 @@ def _spells(footage: Footage) -> list[int]:
     return spells
 
 
-def _compare(footage: Footage, person: Person, frame: int, other: int) -> Iterator[Outline]:
+def _compare(
+    footage: Footage, person: Person, frame: int, other: int, edges: Callable[[int], Tones]
+) -> Iterator[Outline]:
     here, there = footage.tones[frame], footage.tones[other]
+    now, then = edges(frame), edges(other)
     # A thing as grey as the table still shows by its fine detail, which a soft shadow lacks.
     brighter = here[..., 0].astype(np.float32) - there[..., 0]
     detail = (brighter - cv2.blur(brighter, (9, 9))) / 16
@@ -98,8 +107,8 @@ def _compare(footage: Footage, person: Person, frame: int, other: int) -> Iterat
         if free < 0.5:
             continue
         # Like on like, as in a stack, differs only in part, and that part need not be convex.
-        shapes = [mask] if solid > 0.92 else [mask, binary_fill_holes(own)]
-        edged = max(_edged(here[box], there[box], way, seen, hidden[box]) for way in shapes)
+        shapes = [mask] if solid > 0.92 else [mask, _filled(own)]
+        edged = max(_edged(now[box], then[box], way, seen, hidden[box]) for way in shapes)
         if edged < 0.5:
             continue
         cut_off = _at_border(mask) or (grown(mask, 1) & ~seen).any()
@@ -174,16 +183,21 @@ def hull(mask: Mask) -> Mask:
     return filled > 0
 
 
+def _filled(mask: Mask) -> Mask:
+    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.fillPoly(np.zeros(mask.shape, np.uint8), contours, (1,)) > 0
+
+
 def steepness(gradients: Tones) -> Tones:
-    return np.sqrt(np.einsum("...ij,...ij->...", gradients, gradients))
+    return np.sqrt(summed_squares(gradients.reshape(*gradients.shape[:-2], 6)))
 
 
-def _edged(here: Tones, there: Tones, mask: Mask, seen: Mask, hidden: Mask) -> float:
+def _edged(now: Tones, then: Tones, mask: Mask, seen: Mask, hidden: Mask) -> float:
     # The picture's own border is no edge of anything, and a hand over the place shows nothing.
     rim = mask & grown(~mask & seen, 1)
-    if (rim & ~hidden).sum() < max(8, rim.sum() / 2):
+    clear = rim & ~hidden
+    if np.count_nonzero(clear) < max(8, np.count_nonzero(rim) / 2):
         return 0.0
-    near = np.ones((5, 5), np.uint8)
-    now, then = (cv2.dilate(steepness(slopes(t)), near)[rim & ~hidden] for t in (here, there))
+    now, then = now[clear], then[clear]
     gained, lost = now > np.maximum(1.3 * then, EDGE), then > np.maximum(2 * now, EDGE)
     return float(gained.mean() - lost.mean() / 4)

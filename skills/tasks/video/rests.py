@@ -11,7 +11,7 @@ import numpy as np
 
 from ontogeny.skills.arrays import Array
 from ontogeny.skills.tasks.video.doubt import Sceptic
-from ontogeny.skills.tasks.video.footage import Footage, Mask, Tones, slopes, unlike
+from ontogeny.skills.tasks.video.footage import Footage, Mask, Tones, slopes, summed_squares, unlike
 from ontogeny.skills.tasks.video.outlines import (
     EDGE,
     Outline,
@@ -98,6 +98,8 @@ def _rank(footage: Footage, outline: Outline) -> float:
 
 def _rest_of(footage: Footage, person: Person, sceptic: Sceptic, outline: Outline) -> Rest | None:
     frame, crops = outline.frame, footage.tones[(slice(None), *outline.box)]
+    if (doubt := sceptic.of_look(outline)) > _MOST_DOUBT:
+        return None
     if part_of_more(footage.tones[frame], person.skin[frame], outline):
         return None
     edges = _Edges(crops[frame], crops[outline.without], outline.mask)
@@ -132,7 +134,7 @@ def _rest_of(footage: Footage, person: Person, sceptic: Sceptic, outline: Outlin
     brief = footage.times[last] - footage.times[first] < _LEAST_S - 0.01
     if (brief or outline.touched) and first > 0 and last < len(crops) - 1:
         return None
-    doubt = sceptic.doubt(outline, first, last)
+    doubt += sceptic.of_spell(outline, first, last)
     first, last = (_held_still(person, outline, *end) for end in ends)
     if footage.times[last] - footage.times[first] < _LEAST_S - 0.01 or doubt > _MOST_DOUBT:
         return None
@@ -178,18 +180,19 @@ class _Edges:
         if not self.enough:
             return
         rows, columns = _some(own & (steep >= np.percentile(steep[own], 30)))
-        self._gradients = gradients[rows, columns]
-        self._slack = 0.55 * steep[rows, columns]
-        self._rows = np.clip(rows + _PLAY[:, :1], 0, mask.shape[0] - 1)
-        self._columns = np.clip(columns + _PLAY[:, 1:], 0, mask.shape[1] - 1)
-        along = np.abs(self._gradients).sum(axis=2)
+        self._gradients = gradients[rows, columns].reshape(-1, 6)
+        self._slack = (0.55 * steep[rows, columns]) ** 2
+        shifted = rows + _PLAY[:, :1], columns + _PLAY[:, 1:]
+        self._places = np.ravel_multi_index(shifted, mask.shape, mode="clip")
+        along = np.abs(self._gradients).reshape(-1, 2, 3).sum(axis=2)
         upright = along[:, 0] > along[:, 1]
         # An edge that runs along the way it slides seems to stay, so both ways must match.
-        self._ways = [way for way in (upright, ~upright) if way.mean() > 0.15]
+        self._ways = np.array([way for way in (upright, ~upright) if way.mean() > 0.15], float).T
 
     def match(self, crop: Tones) -> float:
-        same = steepness(slopes(crop)[self._rows, self._columns] - self._gradients) < self._slack
-        return float(np.min([same[:, way].mean(axis=1) for way in self._ways], axis=0).max())
+        apart = slopes(crop).reshape(-1, 6).take(self._places, axis=0) - self._gradients
+        same = summed_squares(apart) < self._slack
+        return float((same @ self._ways / self._ways.sum(axis=0)).min(axis=1).max())
 
 
 def _fused(footage: Footage, rests: list[Rest]) -> list[Rest]:
