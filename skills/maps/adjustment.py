@@ -4,12 +4,17 @@ Levenberg-Marquardt with a Cauchy loss and analytic derivatives. The unknowns ar
 manifold (axes stay unit, rotations stay rotations), which scipy's solvers do not offer.
 """
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from ontogeny.skills.arrays import Array, length, normalised
 from ontogeny.skills.maps.estimate import Estimate
+from ontogeny.skills.maps.model import Hand
+from ontogeny.skills.maps.sag import RIGID
 from ontogeny.skills.maps.sightings import Sightings
 
 USUAL_FOCAL = 280.0
@@ -18,6 +23,8 @@ NOISE = 0.3
 """[px] Errors well above this are discounted."""
 GIVES = (0.0001, 0.001, 0.003, 0.01)
 """[m] How far from its chain an arm may be taken to bend; the evidence chooses."""
+SAGS = (RIGID, 0.03, 0.1, 0.5)
+"""[rad/m] Likewise for how far its hinges give way."""
 _BASELINE_WEIGHT = 1e4
 _BEND = 0.02
 """[m] How far a swinging finger's path is expected to curve in a radian."""
@@ -34,6 +41,18 @@ class Linearised:
     curvature: Array
     count: int
     """How many numbers were seen."""
+
+    def reduced(self, kept: np.ndarray) -> Self:
+        """Return the cost in some of the unknowns, with all the others at their best."""
+        rest = np.setdiff1d(np.arange(len(self.gradient)), kept)
+        ties = np.column_stack([self.curvature[np.ix_(rest, kept)], self.gradient[rest]])
+        eased = ties.T @ np.linalg.solve(self.curvature[np.ix_(rest, rest)], ties)
+        return replace(
+            self,
+            cost=self.cost - float(eased[-1, -1]),
+            gradient=self.gradient[kept] - eased[:-1, -1],
+            curvature=self.curvature[np.ix_(kept, kept)] - eased[:-1, :-1],
+        )
 
 
 def adjust(
@@ -79,31 +98,36 @@ def linearise(
     return Linearised(float(errors @ errors), slopes.T @ errors, curvature, 2 * len(weights))
 
 
-def choose_give(estimate: Estimate, sightings: Sightings, baseline: float) -> Estimate:
-    """Set how much the residual may explain, by the marginal likelihood of the sightings."""
-    hand, warp = estimate.model.hand, estimate.columns.warp
+def choose_give(
+    estimate: Estimate, sightings: Sightings, baseline: float, sags: Sequence[float]
+) -> Estimate:
+    """Set how much residual and sag may explain, by the marginal likelihood of the sightings."""
+    hand, columns = estimate.model.hand, estimate.columns
     if hand is None:
         return estimate
-    near, weights = linearise(estimate, sightings, baseline), hand.residual.weights.ravel()
+    near, weights = (
+        linearise(estimate, sightings, baseline).reduced(columns.yielding),
+        hand.yielding,
+    )
+    present = _stiffness(hand, hand.residual.give, hand.sag.give) ** 2
 
-    def evidence(give: float) -> float:
-        extra = np.zeros(len(near.gradient))
-        extra[warp] = change = _stiffness(give) ** 2 - _stiffness(hand.residual.give) ** 2
-        gradient, curvature = near.gradient.copy(), near.curvature + np.diag(extra)
-        gradient[warp] += change * weights
-        least = (
-            near.cost + change * weights @ weights - gradient @ np.linalg.solve(curvature, gradient)
-        )
-        occam = np.linalg.slogdet(curvature)[1] - 2 * len(weights) * np.log(_stiffness(give))
+    def evidence(gives: tuple[float, float]) -> float:
+        stiffness = _stiffness(hand, *gives)
+        change = stiffness**2 - present
+        gradient, curvature = near.gradient + change * weights, near.curvature + np.diag(change)
+        least = near.cost + change @ weights**2 - gradient @ np.linalg.solve(curvature, gradient)
+        occam = np.linalg.slogdet(curvature)[1] - 2 * np.log(stiffness).sum()
         return float(-near.count * np.log(np.maximum(least, 1e-9)) - occam)
 
-    residual = replace(hand.residual, give=max(GIVES, key=evidence))
-    return replace(estimate, model=replace(estimate.model, hand=replace(hand, residual=residual)))
+    give, sag = max(itertools.product(GIVES, sags), key=evidence)
+    residual = replace(hand.residual, give=give)
+    hand = replace(hand, residual=residual, sag=replace(hand.sag, give=sag))
+    return replace(estimate, model=replace(estimate.model, hand=hand))
 
 
-def _stiffness(give: float) -> float:
-    """Return the pixels of error that a metre of the residual's weights is worth."""
-    return NOISE / 2 / give
+def _stiffness(hand: Hand, give: float, sag: float) -> Array:
+    """Return the pixels of error that a unit of each of the hand's `yielding` weights is worth."""
+    return NOISE / 2 / np.repeat([give, sag], [hand.residual.weights.size, hand.sag.weights.size])
 
 
 def _priors(estimate: Estimate, baseline: float) -> tuple[Array, Array, float]:
@@ -117,9 +141,9 @@ def _priors(estimate: Estimate, baseline: float) -> tuple[Array, Array, float]:
     errors = np.array([_BASELINE_WEIGHT * (length(apart) - baseline), 0, 0])
     errors[1:] = np.log(np.array([left.focal, right.focal]) / USUAL_FOCAL)
     if model.hand:
-        stiffness = _stiffness(model.hand.residual.give)
-        errors = np.concatenate([errors, stiffness * model.hand.residual.weights.ravel()])
-        slopes = np.vstack([slopes, stiffness * np.eye(columns.count)[columns.warp]])
+        stiffness = _stiffness(model.hand, model.hand.residual.give, model.hand.sag.give)
+        errors = np.concatenate([errors, stiffness * model.hand.yielding])
+        slopes = np.vstack([slopes, stiffness[:, None] * np.eye(columns.count)[columns.yielding]])
         errors = np.concatenate([errors, NOISE / _BEND * model.hand.bends.ravel()])
         slopes = np.vstack([slopes, NOISE / _BEND * np.eye(columns.count)[columns.bends.ravel()]])
     cost = float(errors @ errors)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ontogeny.skills.arrays import Array, normalised, nudges, skew, turn
+from ontogeny.skills.arrays import Array, cross, normalised, nudges, skew, turn
 from ontogeny.skills.maps.model import BodyModel, Eye
 from ontogeny.skills.maps.screws import Carried
 from ontogeny.skills.maps.sightings import MARKERS, Sightings
@@ -23,6 +23,8 @@ class Columns:
         self.spreads = self._take(MARKERS, 3)
         self.bends = self._take(len(model.hand.bends) if model.hand else 0, MARKERS, 3)
         self.warp = self._take(model.hand.residual.weights.size if model.hand else 0)
+        self.sag = self._take(model.hand.sag.weights.size if model.hand else 0)
+        self.yielding = np.append(self.warp, self.sag)
         self.toys = self._take(toys, 3)
         self.eras = self._take(len(model.past) + 1, joints + 6 + 3 * MARKERS)
         """For each era, the present last: the joints' zeros, the cameras' turns, the markers."""
@@ -83,7 +85,8 @@ class Estimate:
             weights = hand.residual.weights + step[columns.warp].reshape(-1, 3)
             spreads = hand.spreads + step[columns.spreads]
             hand = replace(hand, spreads=spreads, residual=replace(hand.residual, weights=weights))
-            hand = replace(hand, bends=hand.bends + step[columns.bends])
+            sag = replace(hand.sag, weights=hand.sag.weights + step[columns.sag])
+            hand = replace(hand, bends=hand.bends + step[columns.bends], sag=sag)
         *past, present = (
             replace(
                 era,
@@ -126,12 +129,15 @@ class Estimate:
         if not hand or not rows.any():
             return
         posture, marker = sightings.posture[rows], sightings.thing[rows]
-        travel, arm = posture - model.screws.rest, model.screws.carry(posture, hand.chain)
-        features = hand.residual.features(travel[:, hand.chain])
+        features = hand.residual.features((posture - model.screws.rest)[:, hand.chain])
+        sagged = model.sagged(posture)
+        travel, arm = sagged - model.screws.rest, model.screws.carry(sagged, hand.chain)
         rigid = points[rows] - features @ hand.residual.weights
         for link, joint in enumerate(hand.chain):
             own = np.append(columns.screws[joint], columns.zeros[era, joint])
             yield rows, own, _sway(arm, link, travel[:, joint], rigid)
+        speeds = cross(arm.axes, rigid[:, None] - arm.points)
+        yield rows, columns.sag, np.swapaxes(speeds, 1, 2) @ model.levers(posture)
         yield rows, columns.markers[era, marker], arm.turn
         yield rows, columns.spreads[marker], arm.turn * travel[:, hand.grip, None, None]
         for own, power in zip(columns.bends, hand.powers(travel[:, hand.grip]).T, strict=True):

@@ -14,6 +14,7 @@ from ontogeny.skills.arrays import Array, cross, length, normalised, skew
 from ontogeny.skills.maps.adjustment import GIVES, USUAL_FOCAL
 from ontogeny.skills.maps.model import BodyModel, Camera, Eye, Hand, nearest_to_rays
 from ontogeny.skills.maps.residual import Residual
+from ontogeny.skills.maps.sag import Sag
 from ontogeny.skills.maps.screws import Screws
 from ontogeny.skills.maps.sightings import MARKERS, Sightings
 
@@ -104,12 +105,12 @@ def guess_arm(model: BodyModel, anatomy: Anatomy, sightings: Sightings) -> BodyM
             points[joint] = markers.mean(axis=0)
         else:
             axes[joint], points[joint] = _hinge(start, end, travel)
-    residual = Residual.none(len(anatomy.arm), GIVES[0])
+    residual, sag = Residual.none(len(anatomy.arm), GIVES[0]), Sag.none(len(anatomy.arm))
     radii, bends = (
         np.zeros(MARKERS),
         np.zeros((0 if anatomy.slides[anatomy.grip] else 2, MARKERS, 3)),
     )
-    hand = Hand(tuple(anatomy.arm), anatomy.grip, markers, spreads, radii, residual, bends)
+    hand = Hand(tuple(anatomy.arm), anatomy.grip, markers, spreads, radii, residual, bends, sag)
     return replace(model, screws=replace(model.screws, axes=axes, points=points), hand=hand)
 
 

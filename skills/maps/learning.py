@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ontogeny.skills.arrays import Array, nudges, turn
-from ontogeny.skills.maps.adjustment import adjust, choose_give
+from ontogeny.skills.maps.adjustment import SAGS, adjust, choose_give
 from ontogeny.skills.maps.base_frame import upright
 from ontogeny.skills.maps.estimate import Estimate, by_era
 from ontogeny.skills.maps.first_guess import Anatomy, TooLittleSeenError, guess_arm, guess_eyes
@@ -82,7 +82,10 @@ def _learn(
             estimate = _from_afar(estimate, mostly, anatomy)
 
     whole, _ = unhidden(estimate, sightings)
-    estimate = choose_give(adjust(estimate, whole, anatomy.baseline, 2), whole, anatomy.baseline)
+    # Until a lesson has stood the arm upright, its model may not know which way is down.
+    sags = SAGS if model and model.hand else SAGS[:1]
+    estimate = adjust(estimate, whole, anatomy.baseline, 2)
+    estimate = choose_give(estimate, whole, anatomy.baseline, sags)
     whole, radii = unhidden(estimate, sightings)
     estimate = adjust(estimate, whole, anatomy.baseline, 10)
     error = _median_error(estimate, whole)

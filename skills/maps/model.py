@@ -11,6 +11,7 @@ import numpy as np
 
 from ontogeny.skills.arrays import Array, across, normalised, turn
 from ontogeny.skills.maps.residual import Residual
+from ontogeny.skills.maps.sag import RIGID, Sag, levers
 from ontogeny.skills.maps.screws import Carried, Screws
 
 
@@ -66,6 +67,12 @@ class Hand:
     residual: Residual
     bends: Array
     """(power, marker, 3): the same for its square and its cube, if it is a hinge; else empty."""
+    sag: Sag
+
+    @property
+    def yielding(self) -> Array:
+        """The weights of the residual, and then of the sag."""
+        return np.append(self.residual.weights, self.sag.weights)
 
     def powers(self, opened: Array) -> Array:
         """Return (..., power): what multiplies `bends`."""
@@ -158,9 +165,30 @@ class BodyModel:
             raise ValueError("this model has no arm yet")
         return self.hand
 
+    def levers(self, posture: Array) -> Array:
+        """Return (..., joint, weight): how the arm's sag has changed since rest, by its weights."""
+        return self._levers(posture) - self._levers_at_rest
+
+    def _levers(self, posture: Array) -> Array:
+        arm = self.screws.carry(posture, self.known_hand.chain)
+        return levers(arm, arm.move(self.known_hand.markers[:2].mean(axis=0)))
+
+    @cached_property
+    def _levers_at_rest(self) -> Array:
+        return self._levers(self.screws.rest)
+
+    def sagged(self, posture: Array) -> Array:
+        """Return where the links stand when the encoders read a posture."""
+        hand = self.known_hand
+        if hand.sag.give <= RIGID:
+            return posture
+        sagged = posture.copy()
+        sagged[..., hand.chain] += self.levers(posture) @ hand.sag.weights
+        return sagged
+
     def hand_pose(self, posture: Array) -> HandPose:
         hand = self.known_hand
-        arm = self.screws.carry(posture, hand.chain)
+        arm = self.screws.carry(self.sagged(posture), hand.chain)
         travel = posture - self.screws.rest
         shift = arm.shift + hand.residual.features(travel[..., hand.chain]) @ hand.residual.weights
         markers = hand.opened(travel[..., hand.grip]) @ np.swapaxes(arm.turn, -1, -2)
@@ -246,7 +274,7 @@ class BodyModel:
         )
         if hand := state["hand"]:
             parts = {"chain": tuple(hand["chain"]), "residual": Residual(**hand["residual"])}
-            hand = Hand(**hand | parts)
+            hand = Hand(**hand | parts | {"sag": Sag(**hand["sag"])})
         past = tuple(Era(**era) for era in state["past"])
         return cls(Screws(**state["screws"]), eyes, hand, state["play_area"], past)
 

@@ -1,4 +1,4 @@
-"""What the chain cannot explain, such as sag: a smooth shift of the hand with the posture.
+"""What neither the chain nor its sag explains: a smooth shift of the hand with the posture.
 
 It is a Gaussian process in random Fourier features, so that it is fitted together with the chain.
 """
