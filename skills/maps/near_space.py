@@ -8,7 +8,7 @@ import numpy as np
 from ontogeny.skills.arrays import UP, Array, length
 from ontogeny.skills.maps.model import BodyModel, Camera, nearest_to_rays
 from ontogeny.skills.vision.blobs import Blob
-from ontogeny.skills.vision.shapes import recognise
+from ontogeny.skills.vision.shapes import centred, recognise
 
 HIDDEN = 0.075
 """A silhouette that departs more than this from every form is that of a partly hidden toy."""
@@ -108,6 +108,7 @@ def _make_out(views: Views) -> Thing:
     thing = Thing(centre, form.shape, form.size, form.yaw, form.misfit < HIDDEN)
     if thing.whole and abs(centre[2] - thing.height / 2) < _ON_TABLE:
         # The table tells distance better than eyes so close together can.
+        views = [(camera, centred(form, centre, camera, blob)) for camera, blob in views]
         return replace(thing, centre=_at_height(views, thing.height / 2))
     return thing
 

@@ -5,8 +5,9 @@ the widths that were seen.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from ontogeny.skills.arrays import UP, Array, across, cross, length, normalised
@@ -62,3 +63,20 @@ def recognise(centre: Array, views: Sequence[tuple[Camera, Blob]]) -> Form:
     misfits = np.sqrt(((seen / sizes[:, None] - [form[2] for form in forms]) ** 2).mean(axis=1))
     best = int(misfits.argmin())
     return Form(forms[best][0], float(sizes[best]), float(forms[best][1]), float(misfits[best]))
+
+
+def centred(form: Form, centre: Array, camera: Camera, blob: Blob) -> Blob:
+    """Move a blob from the middle of a silhouette to where the form's own centre is seen.
+
+    A solid's near side looks the larger. Uncorrected, a cube on a table seems a millimetre too far.
+    """
+    if form.shape == "ball":
+        return blob
+    sides, radius = (4, 0.5**0.5) if form.shape == "cube" else (24, 0.5)
+    turns = form.yaw + 2 * np.pi * (np.arange(sides) + 0.5) / sides
+    ring = radius * np.column_stack([np.cos(turns), np.sin(turns), np.zeros(sides)])
+    half = UP / 2 * (form.shape != "mat")
+    corners = camera.project(centre + form.size * np.vstack([ring - half, ring + half]))
+    area = cv2.moments(cv2.convexHull((corners - camera.project(centre)).astype(np.float32)))
+    off = np.array([area["m10"], area["m01"]]) / max(area["m00"], 1.0)
+    return replace(blob, centre=blob.centre - off)
