@@ -10,6 +10,7 @@ from scipy.linalg import expm
 from ontogeny.skills.arrays import normalised
 from ontogeny.skills.control.inverse import gaze_posture
 from ontogeny.skills.maps.learning import learn, with_toys, working_set
+from ontogeny.skills.maps.sag import RIGID
 from ontogeny.skills.maps.screws import Screws
 from ontogeny.skills.maps.uncertainty import Uncertainty
 
@@ -34,14 +35,17 @@ def test_screws_agree_with_matrix_exponentials():
     assert screws.carry(posture, range(4)).move(point) == pytest.approx((pose @ [*point, 1])[:3])
 
 
-def test_derivatives_agree_with_finite_differences(life):
+@pytest.mark.parametrize("give", [RIGID, 0.1])
+def test_derivatives_agree_with_finite_differences(life, give):
     brain = life().mind.brain
     model = brain.model.changed(int(np.median(brain.sightings.look)))
+    model = replace(model, hand=replace(model.hand, sag=replace(model.hand.sag, give=give)))
     seen = working_set(model, brain.sightings)
     estimate, rows = with_toys(model, seen[~seen.of_hand]), seen[np.arange(0, len(seen), 7)]
     slopes = estimate.derivatives(rows)[rows.seen]
     for step in np.random.default_rng(0).normal(0, 1e-6, (5, estimate.columns.count)):
         step[estimate.columns.anchored] = 0
+        step[estimate.columns.sag] *= give > RIGID
         # A zero also moves the residual's features, by too little to be worth a derivative.
         change = estimate.stepped(step).errors(rows) - estimate.stepped(-step).errors(rows)
         assert change[rows.seen] / 2 == pytest.approx(slopes @ step, abs=2e-5, rel=0.02)
@@ -80,14 +84,15 @@ def test_the_model_is_less_sure_with_fewer_samples_and_far_from_them(life):
     assert sure.hand(far) > 1.5 * sure.hand(near)
 
 
-def test_the_residual_learns_sag(life):
+def test_sag_is_learned_where_there_is_some(life):
+    assert life().mind.brain.model.hand.sag.give == RIGID
     robot = life({}, {"body.sag_deg": 2})
     robot.mind.brain.sightings = robot.mind.brain.sightings[~robot.mind.brain.sightings.of_hand]
     robot.mind.brain.experience, errors = 0, []
     for _ in range(25):
         robot.do(tree="exploration")
         errors.append(robot.agent.context.measures["error_mm"])
-    assert robot.mind.brain.model.hand.residual.give >= 0.001
+    assert robot.mind.brain.model.hand.sag.give > RIGID
     assert errors[0] > 10 > 3 > np.median(errors[-8:])
 
 
