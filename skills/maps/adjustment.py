@@ -86,16 +86,23 @@ def adjust(
 def linearise(
     estimate: Estimate, sightings: Sightings, baseline: float, noise: float = NOISE
 ) -> Linearised:
-    errors = estimate.errors(sightings)[sightings.seen]
-    weights = 1 / np.sqrt(1 + (errors**2).sum(axis=1) / noise**2)
-    slopes = estimate.derivatives(sightings)[sightings.seen] * weights[:, None, None]
-    priors, prior_slopes, _ = _priors(estimate, baseline)
-    slopes = np.vstack([slopes.reshape(-1, slopes.shape[-1]), prior_slopes])
-    slopes[:, estimate.columns.anchored] = 0
-    errors = np.concatenate([(errors * weights[:, None]).ravel(), priors])
+    blocks = [(*_priors(estimate, baseline)[:2], np.ones(1))]
+    for rows in (sightings[sightings.of_hand], sightings[~sightings.of_hand]):
+        errors, slopes = estimate.errors(rows)[rows.seen], estimate.derivatives(rows)[rows.seen]
+        weights = 1 / np.sqrt(1 + (errors**2).sum(axis=1) / noise**2)
+        blocks.append((errors.ravel(), slopes.reshape(-1, slopes.shape[-1]), weights.repeat(2)))
+    count = estimate.columns.count
+    free = ~np.isin(np.arange(count), estimate.columns.anchored)
     # Some unknowns change nothing, such as a point's place along its axis; this keeps them still.
-    curvature = slopes.T @ slopes + 1e-2 * np.eye(slopes.shape[1])
-    return Linearised(float(errors @ errors), slopes.T @ errors, curvature, 2 * len(weights))
+    cost, gradient, curvature = 0.0, np.zeros(count), 1e-2 * np.eye(count)
+    for errors, slopes, weights in blocks:
+        # The hand says nothing of toys, nor they of the arm, so half of the columns are empty.
+        used = np.flatnonzero(slopes.any(axis=0) & free)
+        errors, slopes = errors * weights, slopes.take(used, axis=1) * weights[:, None]
+        cost += float(errors @ errors)
+        gradient[used] += errors @ slopes
+        curvature[np.ix_(used, used)] += slopes.T @ slopes
+    return Linearised(cost, gradient, curvature, 2 * int(sightings.seen.sum()))
 
 
 def choose_give(

@@ -23,7 +23,7 @@ DIVERGED = 0.6
 _STARTS = 6
 _GROSS = 3.0
 """[px] After a change, errors above this may be the change, and are not dismissed as outliers."""
-_TOYS_KEPT, _LOOKS_KEPT = 15, 100
+_TOYS_KEPT, _LOOKS_KEPT = 40, 100
 """A fit reads this many of the earliest toys and looks at the hand, and as many of the latest."""
 
 
@@ -168,8 +168,9 @@ def unhidden(
     sizes = estimate.radii(sightings)
     radii = np.zeros(MARKERS + len(estimate.toys))
     for thing in np.unique(sightings.thing):
-        own = sizes[sightings.thing == thing]
-        radii[thing] = np.median(own[own**2 >= WHOLE * np.nanquantile(own, 0.8) ** 2])
+        own = np.sort(sizes[sightings.seen & (sightings.thing == thing)[:, None]])
+        own = own[np.searchsorted(own, WHOLE**0.5 * own[round(0.8 * (len(own) - 1))]) :]
+        radii[thing] = np.median(own)
     whole = sizes**2 >= share * radii[sightings.thing, None] ** 2
 
     # Off the optical axis a ball is seen as an ellipse, whose centre lies a little farther out.
