@@ -15,7 +15,7 @@ from ontogeny.hardware.interface import BodySpec, Caregiver, Command, Observatio
 from ontogeny.skills.arrays import Array
 from ontogeny.skills.brain import Brain
 from ontogeny.skills.chance import Streams
-from ontogeny.skills.control.clearance import OBSTACLES, Clearance
+from ontogeny.skills.control.clearance import DOUBT, OBSTACLES, Clearance
 from ontogeny.skills.maps.first_guess import Anatomy
 from ontogeny.skills.maps.model import BodyModel
 from ontogeny.skills.maps.near_space import Glimpse, NearSpace, Thing
@@ -224,7 +224,7 @@ class Mind:
         postures = np.array([self.posture, self.posture])
         postures[1, arm] = self.step_towards(targets)[arm]
         before, after = self._clearance[1].gaps(postures, self.table_height)
-        entering = (after < 0) & (after < before)
+        entering = (after < DOUBT) & (after < before)
         if not entering.any():
             return Command(targets)
         targets[arm] = self.commanded[arm]

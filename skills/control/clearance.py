@@ -9,6 +9,8 @@ from ontogeny.skills.arrays import Array, length
 from ontogeny.skills.maps.model import BodyModel
 
 OBSTACLES = ("the table", "its own trunk", "its own head")
+DOUBT = 0.002
+"""[m] The model may be wrong by about this much, so no move may leave a smaller gap."""
 _LIMB = 0.032
 """[m] Half a limb's thickness."""
 _TRUNK = 0.56
