@@ -85,6 +85,8 @@ def test_while_the_arm_is_unseen_the_robot_says_so_and_holds_still(imitate, reco
 def test_a_wild_arm_is_followed_within_limits_and_clear_of_everything(recording, scene):
     def through_the_body(times, points):
         aims = np.random.default_rng(1).normal([0, 0.15, -0.05], 0.25, (len(times) // 12 + 1, 2, 3))
+        # Over a table nearly every random aim is blocked, so it ends with a jump to a clear one.
+        aims[-3:] = points[0, 0] + np.array([[0.1, -0.25, 0.05], [0.3, -0.3, 0.2]])
         points[:, 1:3] = np.repeat(aims, 12, axis=0)[: len(times)]
         return points
 

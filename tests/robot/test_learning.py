@@ -85,14 +85,18 @@ def test_the_model_is_less_sure_with_fewer_samples_and_far_from_them(life):
 
 
 def test_sag_is_learned_where_there_is_some(life):
-    assert life().mind.brain.model.hand.sag.give == RIGID
+    def sag_deg(mind):
+        postures = mind.brain.sightings.posture
+        return np.degrees(np.abs(mind.brain.model.sagged(postures) - postures).max())
+
+    assert sag_deg(life().mind) < 0.2
     robot = life({}, {"body.sag_deg": 2})
     robot.mind.brain.sightings = robot.mind.brain.sightings[~robot.mind.brain.sightings.of_hand]
     robot.mind.brain.experience, errors = 0, []
     for _ in range(25):
         robot.do(tree="exploration")
         errors.append(robot.agent.context.measures["error_mm"])
-    assert robot.mind.brain.model.hand.sag.give > RIGID
+    assert sag_deg(robot.mind) > 0.5
     assert errors[0] > 10 > 3 > np.median(errors[-8:])
 
 
