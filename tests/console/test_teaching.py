@@ -189,6 +189,20 @@ def test_files_are_understood_or_refused_with_their_names_as_text(awake, shared_
     assert not (tmp_path / "gestures" / "hello.yaml").exists()
 
 
+def test_a_tasks_video_goes_with_the_side_and_width_that_were_given(awake):
+    page = awake()
+    page.open_tab("Teach")
+    expect(page.locator("#side")).to_be_hidden()
+    page.get_by_label("What the file shows").select_option("task")
+    page.get_by_label("Where the demonstrator is").select_option("left")
+    page.get_by_label("What the picture spans").fill("0.6")
+    video = {"name": "a.mp4", "mimeType": "video/mp4", "buffer": b"\0\0\0\x18ftypisom"}
+    with page.expect_response("**/api/demonstrations?*") as answer:
+        page.set_input_files("#file", video)
+    assert answer.value.ok
+    assert "as=task&side=left&width=0.6" in answer.value.url
+
+
 def test_a_file_dropped_on_a_newborn_waits_and_says_why(console, shared_data):
     page = console("run", "--out", "run", "--no-films", "--console")
     expect(page.locator(".step.learning")).to_contain_text("foveation")

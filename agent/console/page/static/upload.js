@@ -14,6 +14,8 @@ export function acceptFiles(send, showList) {
         arm: document.querySelector("#arm").value,
       });
       if (kind.value) query.set("as", kind.value);
+      for (const { id, value } of document.querySelectorAll(".filmed > *"))
+        if (value && kind.value === "task") query.set(id, value);
       if (replaces) query.set("replaces", replaces);
       replaces = null;
       progress.querySelector("span").textContent = `Sending ${file.name}`;
