@@ -199,11 +199,15 @@ def _explain(error: yaml.MarkedYAMLError, source: bytes, file: str | None) -> Pr
         for sight, message in _SIGHTS.items():
             if 0 <= number < len(lines) and re.match(sight, lines[number]):
                 return Problem(file, number + 1, message)
-    bare = re.fullmatch(rb"[ -]*(\w+)\s*", lines[line - 1]) if 0 < line <= len(lines) else None
-    if bare and "mapping values" in what:
+    bare = re.fullmatch(rb"[ -]*(\w+)\s*", lines[line - 1]) if 0 < line < len(lines) else None
+    if bare and "mapping values" in what and _indent(lines[line]) > _indent(lines[line - 1]):
         return Problem(file, line, f"what follows is indented under '{bare[1].decode()}'; add ':'")
     if "expected key" in what and re.match(rb" *- ", b"".join(lines[line : line + 1])):
         fix = f"{_INDENT}; a list cannot stand beside keys, but only under one, such as 'children:'"
         return Problem(file, line + 1, f"not valid YAML: {what}; {fix}")
     fix = next((fix for sign, fix in _FIXES.items() if sign in what), _INDENT)
     return Problem(file, min(line + 1, len(lines)), f"not valid YAML: {what}; {fix}")
+
+
+def _indent(line: bytes) -> int:
+    return len(line) - len(line.lstrip())

@@ -74,6 +74,7 @@ MISTAKES = [
     ("root:\n  sequence:\n    - wait: 1\n   - scan #!", "line this up"),
     ("root:\n  sequence #!\n    - wait: 1", "':'"),
     ("root:\n  say: Note: done #!", "put quotes round"),
+    ("root:\n  sequence:\n    - scan\n    - say: Note: done #!", "put quotes round"),
     ("root:\n  foveate: {target: \u201cred\u201d} #!", "curly quotes"),
     ("root: !!python/object/apply:os.getcwd [] #!", "tags"),
     ("extends: defualt #!\nstages: {}", "did you mean 'default'"),
