@@ -16,7 +16,9 @@ from py_trees.behaviour import Behaviour
 
 from ontogeny.behaviours.engine.adapter import adapt
 from ontogeny.behaviours.engine.blueprint import TreeFile
+from ontogeny.behaviours.engine.leaf import Leaf
 from ontogeny.behaviours.engine.node import Node
+from ontogeny.behaviours.engine.slips import slips
 from ontogeny.hardware.documents import BadInput, Problem
 
 ENTRY_POINTS = "ontogeny.plugins"
@@ -48,6 +50,8 @@ class Registry:
                 self._add(behaviour)
 
     def _add(self, behaviour: type[Behaviour]) -> None:
+        if issubclass(behaviour, Leaf) and (problems := list(slips(behaviour))):
+            raise BadInput(problems)
         node_class = behaviour if issubclass(behaviour, Node) else adapt(behaviour)
         if (other := self.added.setdefault(node_class.kind, node_class)) is not node_class:
             files = (getattr(sys.modules[c.__module__], "__file__", "") for c in (other, behaviour))

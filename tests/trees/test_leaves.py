@@ -240,6 +240,22 @@ def test_a_broken_plugin_is_named_with_its_line(cli, write, code):
     assert "broken.py:2: the plugin raised" in result.err
 
 
+@pytest.mark.parametrize(
+    ("method", "said"),
+    [
+        ("def run(self):\n        self.pause(1)", "slip.py:4: self.pause(...) does nothing alone"),
+        ("def update(self):\n        pass", "slip.py:3: Nap is a Leaf, whose work goes in run()"),
+    ],
+)
+def test_a_leaf_that_could_never_work_is_refused_when_it_is_loaded(cli, write, method, said):
+    write(
+        "slip.py",
+        f"from ontogeny.behaviours.engine.leaf import Leaf\nclass Nap(Leaf):\n    {method}",
+    )
+    result = cli("nodes", "--plugin", "slip.py")
+    assert (result.status, said in result.err) == (2, True)
+
+
 def test_one_plugin_needs_no_list(write):
     write("wave_hello.py", PLUGIN)
     assert api.play({"root": "wave_hello"}, "wave_hello.py").status == "success"
