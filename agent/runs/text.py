@@ -122,6 +122,12 @@ def changes(rows: Sequence[Row], more: int | None) -> str:
 
 
 def why(answer: Row) -> str:
+    said = ["The run was stopped, by a person or a signal."] * answer["stopped"]
+    said += ["No tree or trial failed. This is the last failure within one."] * answer["recovered"]
+    return "\n".join([*said, _failure(answer)])
+
+
+def _failure(answer: Row) -> str:
     if answer["tick"] is None:
         killed = "Its process was killed, or lost power, before a tick was on record."
         return killed if answer["failed"] else "Nothing failed in this run."
@@ -210,7 +216,7 @@ def _detections(facts: Row) -> list[str]:
     if facts["detections_tick"] is None:
         return []
     entries = seen.items() if isinstance(seen, dict) else [("", one) for one in seen]
-    title = f"Last detections (tick {facts['detections_tick']})"
+    title = f"Last detections (tick {facts['detections_tick']}; each eye's px from its middle)"
     return _section(title, (), [(k, _value(v)) for k, v in entries] or [("nothing", "")])
 
 

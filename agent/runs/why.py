@@ -34,14 +34,28 @@ Place = tuple[int, int]
 
 def explain(log: Log, tick: int | None, trial: int | None) -> Row:
     """Return `failures`, each a tree of `causes`, and `leaves`, the ends of those trees."""
-    record, killed = None if trial is None else log.trial(trial), _was_killed(log)
+    record, ending = None if trial is None else log.trial(trial), _ending(log)
+    killed, chosen = ending == "killed", tick is None and not record
+    context = {"stopped": chosen and ending == "stopped", "recovered": False}
     if record:
-        tick = log.span.stop - 1 if record["last_tick"] is None else record["last_tick"]
-    elif tick is None:
-        tick = log.span[-1] if killed and log.span else _last_failure(log)
+        tick = _undoing(
+            log, log.span.stop - 1 if record["last_tick"] is None else record["last_tick"]
+        )
+    elif chosen and killed and log.span:
+        tick = log.span[-1]
+    elif chosen:
+        grave, slight = _last_failures(log)
+        tick = slight if grave is None else _undoing(log, grave)
+        context["recovered"] = grave is None and slight is not None
     if tick is None:
         crash = _KILLED if killed else None
-        return {"tick": None, "failed": killed, "failures": [], "leaves": [], "crash": crash}
+        return {
+            "tick": None,
+            "failed": killed,
+            "failures": [],
+            "leaves": [],
+            "crash": crash,
+        } | context
     block = log.block_at(tick)
     heading, standing = moments.heading(log, block, tick), block.standing(tick)
     record = record or (log.trial(heading["trial"]) if heading["trial"] else None)
@@ -61,6 +75,7 @@ def explain(log: Log, tick: int | None, trial: int | None) -> Row:
         crashes += [{"details": _KILLED}] * killed
     return {
         **heading,
+        **context,
         "failed": bool(failures or trial_failed or crashes),
         "status": STATUSES[status],
         "verdict": verdict,
@@ -83,17 +98,29 @@ def explain(log: Log, tick: int | None, trial: int | None) -> Row:
     }
 
 
-def _was_killed(log: Log) -> bool:
-    """Such a process can write nothing, and is known by a session that it left open."""
+def _ending(log: Log) -> str | None:
+    """A killed process can write nothing, and is known by a session that it left open."""
     # In this order, since a process closes its session before it gives up its lock.
-    if is_live(log.path.parent):
-        return False
+    if is_live(log.path.parent) or log.aside:
+        return None
     sessions = log.fetch("SELECT ending FROM sessions ORDER BY id DESC LIMIT 1")
-    return not log.aside and any(session["ending"] is None for session in sessions)
+    return next((session["ending"] or "killed" for session in sessions), None)
 
 
-def _last_failure(log: Log) -> int | None:
-    """Prefer a failure that ended a tree or trial to one from which the tree recovered."""
+def _undoing(log: Log, tick: int) -> int:
+    """Return when the tree of a trial that failed at a tick did: clearing up may have followed."""
+    found = log.fetch(
+        "SELECT max(last_root_failure) AS tick FROM trials JOIN blocks USING (aside) "
+        "WHERE aside = ? AND trials.last_tick = ? AND NOT success "
+        "AND last_root_failure BETWEEN trials.first_tick AND trials.last_tick",
+        log.aside,
+        tick,
+    )[0]["tick"]
+    return tick if found is None else int(found)
+
+
+def _last_failures(log: Log) -> tuple[int | None, int | None]:
+    """Return the last that ended a tree or a trial, and the last of any node."""
     last = log.fetch(
         "SELECT max(last_root_failure) AS root, max(last_failure) AS node, "
         "(SELECT max(last_tick) FROM trials WHERE aside = ?1 AND NOT success "
@@ -104,7 +131,7 @@ def _last_failure(log: Log) -> int | None:
         log.aside,
     )[0]
     grave = [last[name] for name in ("root", "trial", "crash") if last[name] is not None]
-    return max(grave, default=last["node"])
+    return max(grave, default=None), last["node"]
 
 
 class _Tracer:

@@ -274,3 +274,14 @@ def test_a_robot_that_stays_awake_has_its_report_once_it_graduates(visit, write)
 
     assert visit(act, *RAISE, "--awake").status == 0
     assert "graduated" in early[0].lower()
+
+
+def test_why_goes_back_past_the_clearing_up_to_the_node_that_failed(visit, cli):
+    def act(person):
+        text = "root: {sequence: [reach: {target: red}, fail: {name: culprit}]}"
+        assert person.ended(person.send(RunTree(text=text))).state == "failed"
+
+    visit(act, "play", "idle", "--brain", "graduate", "--scene", "two_cubes", "--awake")
+    answer = cli("log", "why", "run", "--json").json
+    assert [leaf["node"] for leaf in answer["leaves"]] == ["sequence/culprit"]
+    assert cli("log", "why", "run", "--trial", answer["trial"], "--json").json["leaves"]

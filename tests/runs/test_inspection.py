@@ -22,11 +22,21 @@ root:
             child: {sequence: [{wait: 0.1}, {fail: {name: grasp, reason: $toy slipped}}]}
 """
 END = 606
+TIRED = """
+import signal
+from ontogeny.behaviours.engine.leaf import Leaf
+
+class Tire(Leaf):
+    def run(self):
+        yield
+        signal.raise_signal(signal.SIGTERM)
+        yield from self.pause(1)
+"""
 
 
 def test_why_reaches_every_leaf_that_caused_the_failure_and_no_other(play, cli):
     answer = cli("log", "why", play(FETCH), "--json").json
-    assert answer["tick"] == END
+    assert (answer["tick"], answer["recovered"], answer["stopped"]) == (END, False, False)
     leaves = [(leaf["node"].split("/")[-1], leaf["tick"]) for leaf in answer["leaves"]]
     assert leaves == [("condition", 0), ("grasp", END - 3), ("grasp", END)]
     assert answer["leaves"][0]["read"]["$far"] == 0.9
@@ -58,6 +68,16 @@ def test_why_finds_every_choice_of_a_long_selector_without_reading_the_whole_log
     answer = cli("log", "why", play(f"root: {{selector: [{choices}]}}"), "--json").json
     leaves = [(leaf["reason"], leaf["tick"]) for leaf in answer["leaves"]]
     assert leaves == [(f"choice {n}", 270 * (n + 1)) for n in range(20)]
+
+
+def test_why_does_not_blame_a_harmless_failure_for_a_stop(cli, write):
+    write("tired.py", TIRED)
+    write("tree.yaml", "root: {selector: [{fail: harmless}, tire]}")
+    assert cli("play", "tree.yaml", "--plugin", "tired.py", "--out", "played").status == 1
+    stopped, recovered, *rest = cli("log", "why", "played").out.splitlines()
+    assert stopped.startswith("The run was stopped")
+    assert recovered.startswith("No tree or trial failed")
+    assert any("harmless" in line for line in rest)
 
 
 def test_why_says_when_nothing_failed(play, cli):
