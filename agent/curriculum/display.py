@@ -102,8 +102,8 @@ class Display:
 def _brief(verdict: Verdict, between: str = ", ") -> Text:
     parts = []
     for leaf in verdict.leaves():
-        bound = f" ({figure(leaf.bound)})" if leaf.kind == "quality" else ""
+        bound = f" (bound {figure(leaf.bound)})" if leaf.kind == "quality" else ""
         sign = "<=" if leaf.direction == "at_most" else ">="
-        text = f"{leaf.name} {figure(leaf.value)}{bound} {sign} {figure(leaf.threshold)}"
+        text = f"{leaf.name} {figure(leaf.value)}{bound} needs {sign} {figure(leaf.threshold)}"
         parts.append(Text(text, "green" if leaf.met else ""))
     return Text(between).join(parts)

@@ -145,6 +145,9 @@ def _task(upload: Upload) -> Understood:
     looks, scene = lesson.looks_and_scene()
     lines = [told(task, index) for index in range(len(task.goals))]
     lines += [f"Left out {why}." for why in task.dropped] + lesson.viewpoints()
+    if toys := lesson.stand_ins():
+        pairs = ", ".join(f"{colour} for {name}" for name, colour in toys.items())
+        lines.append(f"In simulation, plain toys stand in: {pairs}.")
     return requests.ShowTask(understood=lines, tree=plan(task, looks), scene=scene), None
 
 

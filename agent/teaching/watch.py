@@ -21,6 +21,7 @@ from ontogeny.skills.brain import Brain
 from ontogeny.skills.tasks.events import Demonstration, Moment, find_carries
 from ontogeny.skills.tasks.task import Copy, Task, shared, understand
 from ontogeny.skills.tasks.viewpoint import Side, as_seen_from, fitted, side_towards
+from ontogeny.skills.vision.looks import Look
 
 SHIPPED_BODY = "baltazar"
 _SIDE_WORDS = {
@@ -51,15 +52,21 @@ class Lesson:
             lines.append(f"{name}: left and right are those of someone {words} (--side {side}).")
             if showing.width:
                 lines.append(f"The picture is {showing.width:.2f} m wide, by {showing.ruler}.")
-        if self.scale < 1:
+        if round(self.scale, 2) < 1:
             lines.append(f"Distances are shrunk to {self.scale:.0%}, to fit the robot's reach.")
         return lines
 
-    def looks_and_scene(self) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _looks(self) -> dict[str, Look]:
         looks = self.showings[0].demonstration.looks
-        looks = {name: looks[name] for name in self.task.objects if name in looks}
-        toys = stand_ins(self.task.objects, looks)
-        return described(looks, toys), stand_in_scene(self.task, toys, self.area)
+        return {name: looks[name] for name in self.task.objects if name in looks}
+
+    def stand_ins(self) -> dict[str, str]:
+        """Return the colour of the plain toy that stands in for each object."""
+        return stand_ins(self.task.objects, self._looks())
+
+    def looks_and_scene(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        toys = self.stand_ins()
+        return described(self._looks(), toys), stand_in_scene(self.task, toys, self.area)
 
     def save(self, files: Mapping[str, Path]) -> None:
         looks, scene = self.looks_and_scene()

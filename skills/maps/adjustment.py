@@ -112,10 +112,8 @@ def choose_give(
     hand, columns = estimate.model.hand, estimate.columns
     if hand is None:
         return estimate
-    near, weights = (
-        linearise(estimate, sightings, baseline).reduced(columns.yielding),
-        hand.yielding,
-    )
+    near = linearise(estimate, sightings, baseline).reduced(columns.yielding)
+    weights = hand.yielding
     present = _stiffness(hand, hand.residual.give, hand.sag.give) ** 2
 
     def evidence(gives: tuple[float, float]) -> float:
@@ -128,8 +126,8 @@ def choose_give(
 
     give, sag = max(itertools.product(GIVES, sags), key=evidence)
     residual = replace(hand.residual, give=give)
-    hand = replace(hand, residual=residual, sag=replace(hand.sag, give=sag))
-    return replace(estimate, model=replace(estimate.model, hand=hand))
+    chosen = replace(hand, residual=residual, sag=replace(hand.sag, give=sag))
+    return replace(estimate, model=replace(estimate.model, hand=chosen))
 
 
 def _stiffness(hand: Hand, give: float, sag: float) -> Array:
