@@ -104,6 +104,7 @@ class WatchTask(ObjectLeaf):
         for name, known in first.items():
             # What is partly hidden may pass for something smaller, and somewhere else.
             thing = locate(self.eyes, name, [glimpse])
+            thing = thing.as_known(known) if thing and known.whole else thing
             off = abs(np.log(thing.size / known.size)) if thing and known.whole else 0.0
             if thing and off < _SLIVER:
                 things[name] = replace(thing, whole=thing.whole and off < _SAME_SIZE)

@@ -13,6 +13,8 @@ from ontogeny.skills.vision.shapes import centred, recognise
 HIDDEN = 0.075
 """A silhouette that departs more than this from every form is that of a partly hidden toy."""
 _ALIKE = 0.08
+_BULK = {"ball": 1.0, "cylinder": 1.22, "cube": 1.38}
+"""The width of a ball whose silhouette is as large, over all views, as each form's of unit size."""
 _ON_TABLE = 0.01
 """[m] A toy whose foot is seen this near the table stands on it."""
 
@@ -55,6 +57,14 @@ class Thing:
     @property
     def top(self) -> float:
         return float(self.centre[2]) + self.height / 2
+
+    def as_known(self, known: "Thing") -> "Thing":
+        """Give it a known form, if it looks as large: a ragged cube may pass for a larger ball."""
+        if self.shape == known.shape or not {self.shape, known.shape} <= _BULK.keys():
+            return self
+        ratio = self.size * _BULK[self.shape] / (known.size * _BULK[known.shape])
+        alike = abs(np.log(ratio)) < _ALIKE
+        return replace(self, shape=known.shape, size=known.size) if alike else self
 
     def stands_on(self, other: "Thing") -> bool:
         apart = self.centre - other.centre

@@ -4,6 +4,7 @@ from scipy.spatial import Delaunay
 from scipy.spatial.transform import Rotation
 
 from ontogeny.skills.maps.model import Camera
+from ontogeny.skills.maps.near_space import Thing
 from ontogeny.skills.vision.blobs import blob_of
 from ontogeny.skills.vision.shapes import Form, centred
 
@@ -28,3 +29,10 @@ def test_a_near_solid_is_placed_by_its_centre_and_not_by_its_silhouettes_middle(
     true, placed = camera.project(centre), centred(Form(shape, 0.06, yaw, 0), centre, camera, blob)
     assert np.linalg.norm(blob.centre - true) > 0.5
     assert np.linalg.norm(placed.centre - true) < 0.1
+
+
+@pytest.mark.parametrize(("size", "taken_for"), [(0.049, "cube"), (0.035, "ball"), (0.06, "ball")])
+def test_a_known_cube_that_seems_round_is_still_a_cube_if_it_looks_as_large(size, taken_for):
+    known, seen = Thing(np.zeros(3), "cube", 0.035, 0), Thing(np.ones(3), "ball", size, 0)
+    assert seen.as_known(known).shape == taken_for
+    assert seen.as_known(known).centre is seen.centre
