@@ -73,6 +73,7 @@ def explain(log: Log, tick: int | None, trial: int | None) -> Row:
     if tick == log.span[-1]:
         crashes += log.events("crash", tick + 1)  # a leaf that raised as its tree was halted
         crashes += [{"details": _KILLED}] * killed
+    context["stopped"] &= not crashes  # a safety stop is on record as one, with its own reason
     return {
         **heading,
         **context,
